@@ -1,0 +1,41 @@
+"""Errors and warnings. Each error also inherits the built-in that a caller expects."""
+
+
+class IrisfuseError(Exception):
+    """The root of all irisfuse errors."""
+
+
+class InputError(IrisfuseError, ValueError):
+    """An argument or a parameter has a value that cannot work."""
+
+
+class InputTypeError(IrisfuseError, TypeError):
+    """An argument is the wrong kind of thing."""
+
+
+class MissingFileError(IrisfuseError, FileNotFoundError):
+    """A file or a folder does not exist."""
+
+
+class UnreadableImageError(IrisfuseError, OSError, ValueError):
+    """A file is not an image, is damaged, or is too large."""
+
+
+class UnusableImageError(IrisfuseError, ValueError):
+    """An image shows no usable iris. A stage raises it to reject a sample."""
+
+
+class MissingStageError(IrisfuseError, ValueError):
+    """A chain of stages cannot work without another stage."""
+
+
+class MissingExtraError(IrisfuseError, ImportError):
+    """An optional dependency is not installed."""
+
+
+class WeightsError(IrisfuseError, OSError):
+    """A network's weights cannot be had."""
+
+
+class RejectionWarning(UserWarning):
+    """Some images were left out of fitting."""

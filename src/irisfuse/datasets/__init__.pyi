@@ -1,0 +1,1 @@
+from ._dataset import Dataset as Dataset

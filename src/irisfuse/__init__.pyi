@@ -1,7 +1,9 @@
 from . import core as core
 from . import datasets as datasets
 from . import exceptions as exceptions
+from . import matching as matching
 from . import normalization as normalization
+from . import selection as selection
 from .core import Boundary as Boundary
 from .core import Cache as Cache
 from .core import Extractor as Extractor

@@ -27,3 +27,6 @@ from ._stages import Encoder as Encoder
 from ._stages import Extractor as Extractor
 from ._stages import ImageStage as ImageStage
 from ._stages import Stage as Stage
+from ._tables import write_csv as write_csv
+from ._vectors import as_vectors as as_vectors
+from ._vectors import refuse_images as refuse_images

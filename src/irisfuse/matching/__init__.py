@@ -1,0 +1,5 @@
+"""The last stage: from features to distances and identities."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""Stages that reduce a table of features."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

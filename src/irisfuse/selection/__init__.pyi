@@ -1,0 +1,1 @@
+from ._pca import PCASelector as PCASelector

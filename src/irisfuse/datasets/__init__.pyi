@@ -1,1 +1,4 @@
 from ._dataset import Dataset as Dataset
+from ._make_eyes import SyntheticEyes as SyntheticEyes
+from ._make_eyes import make_eyes as make_eyes
+from ._make_eyes import make_non_eyes as make_non_eyes

@@ -1,7 +1,9 @@
 from . import core as core
 from . import datasets as datasets
+from . import emd as emd
 from . import exceptions as exceptions
 from . import matching as matching
+from . import metrics as metrics
 from . import normalization as normalization
 from . import selection as selection
 from .core import Boundary as Boundary

@@ -1,0 +1,15 @@
+from ._classification import classification_rates as classification_rates
+from ._classification import confusion_matrix as confusion_matrix
+from ._curve import ErrorCurve as ErrorCurve
+from ._identification import cmc as cmc
+from ._identification import fnir as fnir
+from ._identification import fpir as fpir
+from ._identification import mate_ranks as mate_ranks
+from ._verification import auc as auc
+from ._verification import decidability as decidability
+from ._verification import eer as eer
+from ._verification import fmr as fmr
+from ._verification import fnmr as fnmr
+from ._verification import fnmr_at_fmr as fnmr_at_fmr
+from ._verification import split_pairs as split_pairs
+from ._verification import threshold_at_fmr as threshold_at_fmr

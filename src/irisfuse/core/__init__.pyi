@@ -1,6 +1,10 @@
 from ._batch import take as take
 from ._cache import Cache as Cache
 from ._cache import as_cache as as_cache
+from ._checks import check_choice as check_choice
+from ._checks import check_count as check_count
+from ._checks import check_positive as check_positive
+from ._checks import check_shape as check_shape
 from ._extras import import_extra as import_extra
 from ._fingerprint import digest_image as digest_image
 from ._flow import leaves as leaves
@@ -28,5 +32,7 @@ from ._stages import Extractor as Extractor
 from ._stages import ImageStage as ImageStage
 from ._stages import Stage as Stage
 from ._tables import write_csv as write_csv
+from ._templates import Templates as Templates
+from ._templates import as_pipeline as as_pipeline
 from ._vectors import as_vectors as as_vectors
 from ._vectors import refuse_images as refuse_images

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 def cpu_seconds(work: Callable[[], object], *, budget: float = 0.5, warm_up: bool = True) -> float:
-    """The median CPU time of ``work()``, over all threads, repeating it until ``budget`` seconds are spent."""
+    """The median CPU time of ``work()``, over all threads, repeated for ``budget`` seconds."""
     if warm_up:
         work()
     times: list[float] = []

@@ -1,3 +1,11 @@
+from ._classifier import ClassifierMatcher as ClassifierMatcher
 from ._distance import DistanceMatcher as DistanceMatcher
+from ._mlp import MLPMatcher as MLPMatcher
+from ._score_fusion import ScoreFusion as ScoreFusion
+from ._svm import SVMMatcher as SVMMatcher
+from ._trees import GradientBoostingMatcher as GradientBoostingMatcher
+from ._trees import RandomForestMatcher as RandomForestMatcher
+from ._trees import XGBoostMatcher as XGBoostMatcher
 from ._vector_distances import CosineMatcher as CosineMatcher
 from ._vector_distances import EuclideanMatcher as EuclideanMatcher
+from ._voting import VotingMatcher as VotingMatcher

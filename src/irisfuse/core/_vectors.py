@@ -50,7 +50,7 @@ def as_vectors(stage: Any, X: Any, *, reset: bool = False, allow_nan: bool = Fal
     """
     refuse_images(stage, X)
     if isinstance(X, (list, tuple)):
-        X = [np.ravel(row) if hasattr(row, "blank") else row for row in X]
+        X = [np.ravel(row) if hasattr(row, "__array__") else row for row in X]
     vectors = validate_data(
         stage, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"
     )

@@ -1,10 +1,15 @@
 from . import core as core
 from . import datasets as datasets
 from . import emd as emd
+from . import evaluation as evaluation
 from . import exceptions as exceptions
+from . import features as features
 from . import matching as matching
 from . import metrics as metrics
+from . import nn as nn
 from . import normalization as normalization
+from . import preprocessing as preprocessing
+from . import segmentation as segmentation
 from . import selection as selection
 from .core import Boundary as Boundary
 from .core import Cache as Cache
@@ -17,6 +22,8 @@ from .core import Rejection as Rejection
 from .core import Sample as Sample
 from .core import make_pipeline as make_pipeline
 from .core import read_image as read_image
+from .evaluation import audit as audit
+from .evaluation import evaluate as evaluate
 from .exceptions import IrisfuseError as IrisfuseError
 from .exceptions import UnusableImageError as UnusableImageError
 

@@ -1,8 +1,9 @@
 """Digests that change whenever a cached result could."""
 
+import dis
 import hashlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -17,6 +18,8 @@ from ._reading import ENCODED, PATH, read_bytes, read_image
 from ._sample import Sample
 
 _VERSIONED_PACKAGES = ("builtins", "irisfuse", "numpy", "sklearn")
+_STORES = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR", "STORE_SUBSCR")
+_MUTATORS = ("add", "append", "extend", "update")
 
 
 def digest_image(image: Any) -> str:
@@ -77,18 +80,39 @@ def _definition(source: Any, seen: set[int]) -> Iterator[Any]:
     seen.add(id(source))
     if isinstance(source, type):
         yield source.__bases__
-        for name, member in vars(source).items():
-            member = getattr(member, "__func__", None) or getattr(member, "fget", member)
-            if isinstance(member, FunctionType) or not name.startswith("__"):
+        members = {
+            name: getattr(member, "__func__", None) or getattr(member, "fget", member)
+            for name, member in vars(source).items()
+        }
+        written = _written(member.__code__ for member in members.values() if isinstance(member, FunctionType))
+        for name, member in members.items():
+            if isinstance(member, FunctionType) or not (name.startswith("__") or name in written):
                 yield member if callable(member) or not hasattr(member, "__get__") else name
         return
-    yield source.__code__, source.__defaults__, source.__kwdefaults__
-    yield [cell.cell_contents for cell in source.__closure__ or ()]
-    yield {name: source.__globals__[name] for name in _names(source.__code__) if name in source.__globals__}
+    code, written = source.__code__, _written([source.__code__])
+    names = (name for part in _with_nested([code]) for name in part.co_names)
+    referred = {name: source.__globals__[name] for name in names if name in source.__globals__}
+    cells = zip(code.co_freevars, source.__closure__ or (), strict=True)
+    referred |= {name: cell.cell_contents for name, cell in cells}
+    yield code, source.__defaults__, source.__kwdefaults__
+    yield {name: value for name, value in referred.items() if callable(value) or name not in written}
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def _written(codes: Iterable[CodeType]) -> set[str]:
+    """Name what the code changes but never reads, such as a count of calls.
+
+    It cannot affect a result, and in a digest it would make every call a miss.
+    """
+    steps = [(step, step.positions) for code in _with_nested(codes) for step in dis.get_instructions(code)]
+    # A store or a method call begins at the same place in the source as the name that it acts on.
+    placed = [(step, (at.lineno, at.col_offset)) for step, at in steps if at and at.col_offset is not None]
+    named = [(step, place) for step, place in placed if step.opcode not in dis.hasconst]
+    writes = {place for step, place in named if step.opname in _STORES or step.argval in _MUTATORS}
+    uses = [(step.argval, place in writes) for step, place in named if isinstance(step.argval, str)]
+    return {name for name, _ in uses} - {name for name, is_write in uses if not is_write}
+
+
+def _with_nested(codes: Iterable[CodeType]) -> Iterator[CodeType]:
+    for code in codes:
+        yield code
+        yield from _with_nested(constant for constant in code.co_consts if isinstance(constant, CodeType))

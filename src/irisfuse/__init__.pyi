@@ -9,6 +9,7 @@ from . import metrics as metrics
 from . import nn as nn
 from . import normalization as normalization
 from . import preprocessing as preprocessing
+from . import recipes as recipes
 from . import segmentation as segmentation
 from . import selection as selection
 from .core import Boundary as Boundary

@@ -27,6 +27,7 @@ class Cache:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = None if folder is None else Path(folder).expanduser()
         self._entries: dict[str, Any] = {}
+        self._frozen = False
 
     def get(self, key: str) -> Any:
         """Give the entry under this key, or ``None``."""
@@ -39,6 +40,8 @@ class Cache:
 
     def put(self, key: str, entry: Any) -> None:
         """Store an entry, whole or not at all."""
+        if self._frozen:
+            return
         if self.folder is None:
             self._entries[key] = entry
             return
@@ -47,6 +50,10 @@ class Cache:
         with tempfile.NamedTemporaryFile(dir=shard, delete=False) as file:
             pickle.dump(entry, file)
         Path(file.name).replace(shard / key)
+
+    def freeze(self) -> None:
+        """Keep serving the entries so far, but store no more."""
+        self._frozen = True
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Cache":
         return self

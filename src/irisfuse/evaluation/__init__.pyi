@@ -1,0 +1,10 @@
+from ._audit import Audit as Audit
+from ._audit import audit as audit
+from ._comparison import Comparison as Comparison
+from ._comparison import ablate as ablate
+from ._comparison import compare_models as compare_models
+from ._evaluate import evaluate as evaluate
+from ._evaluate import tune as tune
+from ._plan import PROTOCOLS as PROTOCOLS
+from ._report import Report as Report
+from ._search import Tuning as Tuning

@@ -1,0 +1,68 @@
+"""Unreadable files, and pictures that occur twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from irisfuse.core import digest_image, map_chunks, read_image
+from irisfuse.exceptions import MissingFileError, UnreadableImageError
+
+from ._baseline import unit_vector
+from ._scores import TILE
+
+_SIZE = (64, 48)
+_NEARLY_THE_SAME = 0.98
+
+
+@dataclass
+class Survey:
+    """What reading every image shows, by row.
+
+    Attributes
+    ----------
+    unreadable : dict of int to str
+        The cause for each.
+    groups : dict of str to list of int
+        The rows that share their pixels.
+    near_identical : list of (int, int)
+        Pairs among the groups' first rows, such as an image and its resized or recompressed copy.
+    """
+
+    unreadable: dict[int, str] = field(default_factory=dict)
+    groups: dict[str, list[int]] = field(default_factory=dict)
+    near_identical: list[tuple[int, int]] = field(default_factory=list)
+
+
+def survey_images(images: Sequence[Any]) -> Survey:
+    """Read each image once."""
+    survey, details = Survey(), []
+    chunks = map_chunks(lambda chunk: [*map(_inspect, chunk)], images, max_size=64, label="Reading")
+    for row, finding in enumerate(finding for chunk in chunks for finding in chunk):
+        if isinstance(finding, str):
+            survey.unreadable[row] = finding
+            continue
+        digest, detail = finding
+        if digest not in survey.groups:
+            details.append(detail)
+        survey.groups.setdefault(digest, []).append(row)
+
+    firsts, table = [rows[0] for rows in survey.groups.values()], np.array(details)
+    for start in range(0, len(table), TILE):
+        alike = np.triu(table[start : start + TILE] @ table[start:].T >= _NEARLY_THE_SAME, 1)
+        survey.near_identical += [(firsts[one], firsts[other]) for one, other in np.argwhere(alike) + start]
+    return survey
+
+
+def _inspect(image: Any) -> str | tuple[str, NDArray[np.floating]]:
+    """Give a digest of the pixels and a picture of their fine detail, or else why there are none."""
+    try:
+        sample = read_image(image)
+    except (UnreadableImageError, MissingFileError) as error:
+        return str(error)
+    small = cv2.resize(sample.gray.astype(np.float32), _SIZE, interpolation=cv2.INTER_AREA)
+    # All pictures of an eye share their coarse shape. Only a copy shares the detail.
+    return digest_image(sample.image), unit_vector(small - cv2.GaussianBlur(small, (0, 0), 1))

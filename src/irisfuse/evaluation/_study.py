@@ -1,0 +1,114 @@
+"""The labelled images of an experiment, with copies set aside."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from irisfuse.core import as_inputs, digest_image, name_of, take
+from irisfuse.exceptions import InputError, InputTypeError
+
+Rows = NDArray[np.intp]
+
+
+def unpack(data: Any) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """Give the images, identities, persons and sessions of a data set or of ``(images, identities)``."""
+    if isinstance(data, tuple) and len(data) == 2:
+        images, identities = data
+    elif hasattr(data, "images") and hasattr(data, "identities"):
+        images, identities = data.images, data.identities
+    else:
+        raise InputTypeError(
+            f"The data are a Dataset or a tuple (images, identities), not {type(data).__name__}. "
+            "Read a folder with datasets.load_folder."
+        )
+    images = images if getattr(images, "ndim", 1) > 1 else as_inputs(images)
+    persons, sessions = getattr(data, "persons", None), getattr(data, "sessions", None)
+    columns = {
+        "identities": np.asarray(identities),
+        "persons": np.asarray(identities if persons is None else persons),
+        "sessions": np.zeros(len(images), int) if sessions is None else np.asarray(sessions),
+    }
+    for name, column in columns.items():
+        if column.shape != (len(images),):
+            raise InputError(f"There are {len(images)} images, but the {name} have the shape {column.shape}.")
+    return images, columns["identities"], columns["persons"], columns["sessions"]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Images and numbered labels. Row numbers are always those of the caller's data.
+
+    Attributes
+    ----------
+    rows : ndarray of int
+        The rows in play. Of identical images, only the first is.
+    classes : ndarray
+        The sorted identities, which ``identities`` indexes.
+    originals : ndarray of int
+        For each row, the first with the same content.
+    digest : str
+        A fingerprint of the images and their labels.
+    """
+
+    images: Any
+    rows: Rows
+    classes: NDArray[Any]
+    identities: Rows
+    persons: Rows
+    sessions: NDArray[Any]
+    originals: Rows
+    digest: str
+    thumbnails: dict[int, NDArray[np.floating]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, data: Any) -> "Study":
+        """Read a caller's data."""
+        if isinstance(data, cls):
+            return data
+        images, labels, persons, sessions = unpack(data)
+        try:
+            classes, firsts, identities = np.unique(labels, return_index=True, return_inverse=True)
+            # An identity must fall on one side of a split by people, whatever its later rows say.
+            persons = np.unique(persons[firsts], return_inverse=True)[1][identities]
+        except TypeError as error:
+            raise InputError("The labels mix types, or some are missing. Make them all text.") from error
+        if len(classes) < 2:
+            raise InputError(f"An experiment needs at least two identities, but there are {len(classes)}.")
+        digests = [digest_image(image) for image in _each(images)]
+        _, distinct, copies = np.unique(digests, return_index=True, return_inverse=True)
+        content = repr((digests, identities.tolist(), persons.tolist(), sessions.tolist()))
+        digest = hashlib.sha256(content.encode()).hexdigest()[:16]
+        return cls(
+            images, np.sort(distinct), classes, identities, persons, sessions, distinct[copies], digest
+        )
+
+    def only(self, rows: Rows) -> "Study":
+        """Give the study of some of the rows."""
+        return replace(self, rows=rows)
+
+    def inputs(self, rows: Any) -> Any:
+        """Give some rows' images."""
+        return take(self.images, rows)
+
+    def labels(self, rows: Rows) -> NDArray[Any]:
+        """Give some rows' identities, as the caller named them."""
+        return self.classes[self.identities[rows]]
+
+    def names(self) -> list[str]:
+        """Name each row by its file, or else by its number."""
+        images = self.images if isinstance(self.images, list) else [None] * len(self.images)
+        return [name_of(image) or f"image {row}" for row, image in enumerate(images)]
+
+    def sizes(self, rows: Rows) -> Rows:
+        """Count, for each of these rows, those that share its identity."""
+        return np.bincount(self.identities[rows])[self.identities[rows]]
+
+
+def _each(images: Any) -> Any:
+    if not hasattr(images, "columns"):
+        return images
+    values = images.to_numpy()
+    return as_inputs(images) if values.dtype == object else values

@@ -1,0 +1,3 @@
+from ._by_name import by_name as by_name
+from ._by_name import names as names
+from ._meemd_fusion import meemd_fusion as meemd_fusion

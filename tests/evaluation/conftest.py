@@ -1,13 +1,21 @@
 from collections import Counter
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import pytest
 
 from irisfuse import Extractor, ImageStage, UnusableImageError
-from irisfuse.datasets import Dataset
 
 CALLS = Counter()
+
+
+@dataclass
+class Vectors:
+    images: np.ndarray
+    identities: np.ndarray
+    persons: np.ndarray
+    sessions: np.ndarray
 
 
 class Gate(ImageStage):
@@ -45,7 +53,7 @@ def make_vectors():
         eyes = np.repeat(np.arange(2 * people), images)
         vectors = random.normal(size=(2 * people, 8))[eyes] + noise * random.normal(size=(len(eyes), 8))
         labels = np.array([f"{eye // 2}{'LR'[eye % 2]}" for eye in eyes])
-        return Dataset(vectors, labels, eyes // 2, np.tile(["S2"] * 2 + ["S10"] * (images - 2), 2 * people))
+        return Vectors(vectors, labels, eyes // 2, np.tile(["S2"] * 2 + ["S10"] * (images - 2), 2 * people))
 
     return make
 

@@ -72,8 +72,10 @@ def measure(study: Study, outcome: Outcome, protocol: str) -> dict[str, tuple[fl
 def resample(study: Study, outcome: Outcome, protocol: str, seed: int) -> dict[str, NDArray[np.floating]]:
     """Measure again on people drawn with replacement. The same seed and people give the same draws."""
     scores = outcome.scores[:0] if protocol == "identification" else outcome.scores
-    meter = _meter(study, replace(outcome, scores=thin(scores, _HARDEST_RESAMPLED)), protocol)
     people = np.unique(study.persons[np.concatenate([fold.test for fold in outcome.folds])])
+    # Thinning adds a little spread of its own, which must stay below that of the people.
+    scores = thin(scores, max(_HARDEST_RESAMPLED, 5 * len(people)))
+    meter = _meter(study, replace(outcome, scores=scores), protocol)
     draws = np.random.default_rng(seed).choice(people, (_RESAMPLES, len(people)))
     readings = [meter(np.bincount(draw, minlength=study.persons.max() + 1).astype(float)) for draw in draws]
     spread = {name: np.array([reading[name][0] for reading in readings]) for name in readings[0]}

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irisfuse.core import as_inputs, digest_image, name_of, take
+from irisfuse.datasets import Dataset
 from irisfuse.exceptions import InputError, InputTypeError
 
 Rows = NDArray[np.intp]
@@ -25,16 +26,11 @@ def unpack(data: Any) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any]]:
             "Read a folder with datasets.load_folder."
         )
     images = images if getattr(images, "ndim", 1) > 1 else as_inputs(images)
-    persons, sessions = getattr(data, "persons", None), getattr(data, "sessions", None)
-    columns = {
-        "identities": np.asarray(identities),
-        "persons": np.asarray(identities if persons is None else persons),
-        "sessions": np.zeros(len(images), int) if sessions is None else np.asarray(sessions),
-    }
-    for name, column in columns.items():
-        if column.shape != (len(images),):
-            raise InputError(f"There are {len(images)} images, but the {name} have the shape {column.shape}.")
-    return images, columns["identities"], columns["persons"], columns["sessions"]
+    # Row numbers stand in for the images, which here may be a table of features.
+    labels = Dataset(
+        range(len(images)), identities, *(getattr(data, name, None) for name in ("persons", "sessions"))
+    )
+    return images, labels.identities, labels.persons, labels.sessions
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,12 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
-from irisfuse import evaluate, make_pipeline, metrics
+from irisfuse import Cache, Sample, evaluate, make_pipeline, metrics
+from irisfuse.core import _cache
 from irisfuse.evaluation import PROTOCOLS
 from irisfuse.exceptions import IrisfuseError
 from irisfuse.matching import EuclideanMatcher
+from irisfuse.normalization import RubberSheet
 from irisfuse.selection import PCASelector
 
 
@@ -171,6 +173,16 @@ def test_copies_and_small_identities_are_left_out_and_counted(make_vectors):
     report = evaluate(EuclideanMatcher(), data, "identification")
     assert (report.counts["identical_images_left_out"], report.counts["identities_left_out"]) == (1, 1)
     assert 1 not in evaluate(EuclideanMatcher(), data).folds[0].test
+
+
+def test_strips_beyond_the_caches_budget_are_remade_but_nothing_costly_is(eyes, stages, monkeypatch):
+    Gate, Pixels, calls = stages
+    monkeypatch.setattr(_cache, "_MOST_PICTURE_BYTES", 200_000)
+    cache, data = Cache(), (eyes.samples, eyes.identities)
+    for side in (2, 3):
+        evaluate(make_pipeline(Gate(), RubberSheet(), Pixels(side), GaussianNB()), data, memory=cache)
+    assert calls == {"gate": 30, "pixels2": 30, "pixels3": 30}
+    assert sum(isinstance(entry, Sample) for entry in cache._entries.values()) == 3
 
 
 def test_a_disk_cache_resumes_and_never_serves_other_parameters(pictures, stages, tmp_path):

@@ -10,12 +10,17 @@ import joblib
 
 from irisfuse.exceptions import InputTypeError
 
+from ._sample import Sample
+
+_MOST_PICTURE_BYTES = 400_000_000
+
 
 class Cache:
     """A store for what stages make of each image, to pass as a pipeline's ``memory``.
 
     Results are keyed by the image's content, the parameters of every stage up to that point,
-    and the library's version. Copies and clones of a cache share its entries.
+    and the library's version. Copies and clones of a cache share its entries. In memory it keeps
+    every segmentation and feature, but only 400 MB of strips, which are large and cheap to remake.
 
     Parameters
     ----------
@@ -27,6 +32,7 @@ class Cache:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = None if folder is None else Path(folder).expanduser()
         self._entries: dict[str, Any] = {}
+        self._picture_bytes = 0
         self._frozen = False
 
     def get(self, key: str) -> Any:
@@ -43,7 +49,10 @@ class Cache:
         if self._frozen:
             return
         if self.folder is None:
-            self._entries[key] = entry
+            is_picture = isinstance(entry, Sample)
+            self._picture_bytes += entry.image.nbytes + entry.mask.nbytes if is_picture else 0
+            if not is_picture or self._picture_bytes <= _MOST_PICTURE_BYTES:
+                self._entries[key] = entry
             return
         shard = self.folder / key[:2]
         shard.mkdir(mode=0o700, parents=True, exist_ok=True)

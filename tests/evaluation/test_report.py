@@ -55,6 +55,15 @@ def test_intervals_follow_people_and_not_images(make_vectors):
     assert high - low == pytest.approx(2 * 1.96 * 0.48 / np.sqrt(20), rel=0.2)
 
 
+def test_every_interval_holds_its_figure(make_vectors):
+    report = evaluate(EuclideanMatcher(), make_vectors(100), "identification", split=2)
+    for name, (value, low, high, _) in report.figures.items():
+        assert low <= value <= high, name
+    predictions = report.predictions
+    expected = metrics.classification_rates(predictions["identity"], predictions["predicted"])
+    assert {name: getattr(report, name) for name in expected} == pytest.approx(expected)
+
+
 def test_a_seed_repeats_a_run_and_a_report_pickles(make_vectors):
     data = make_vectors()
     first, again, other = (

@@ -79,7 +79,8 @@ class Comparison(Mapping[str, Report]):
             raise InputError(
                 f"Not every report has {figure!r}. The first has {', '.join(self._first.figures)}."
             )
-        tests = {}
+        # However large the gap, this is the chance that every person favours one side by luck.
+        tests, least_p = {}, 0.5 ** (self._first.counts["people"] - 1)
         for name, report in self.items():
             value, low, high, _ = report.figures[figure]
             gaps = report._resampled[figure] - self._first._resampled[figure]
@@ -91,7 +92,7 @@ class Comparison(Mapping[str, Report]):
                 "high": high,
                 "difference": value - self._first.figures[figure].value,
                 **dict(zip(("difference_low", "difference_high"), interval(gaps), strict=True)),
-                "p_value": min(2 * (int(rarer_side) + 1) / (len(gaps) + 1), 1.0),
+                "p_value": float(np.clip(2 * (rarer_side + 1) / (len(gaps) + 1), least_p, 1)),
             }
         return tests
 

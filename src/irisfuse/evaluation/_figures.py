@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.metrics import ErrorCurve, classification_rates
+from irisfuse.metrics import ErrorCurve, class_rates, classification_rates
 
 from ._outcome import Outcome
 from ._scores import thin
@@ -133,11 +133,17 @@ def _events(study: Study, outcome: Outcome) -> Callable[[Counts], Readings]:
 
 def _closed_set(study: Study, searches: NDArray[np.void]) -> Callable[[Counts], Readings]:
     truth, persons = study.identities[searches["probe"]], study.persons[searches["probe"]]
+    per_class, owners = (
+        class_rates(truth, searches["answer"]),
+        persons[np.unique(truth, return_index=True)[1]],
+    )
 
     def read(counts: Counts) -> Readings:
         weights = counts[persons]
-        for name, value in classification_rates(truth, searches["answer"], sample_weight=weights).items():
-            yield name, value, float(weights.sum())
+        rates = classification_rates(truth, searches["answer"], sample_weight=weights)
+        # A class keeps its rates. Counted afresh, errors towards people who were not drawn would vanish.
+        rates |= {name: float(np.average(each, weights=counts[owners])) for name, each in per_class.items()}
+        yield from ((name, value, float(weights.sum())) for name, value in rates.items())
         yield from (_share(f"rank{rank}", searches["rank"] <= rank, weights) for rank in (1, 5))
 
     return read

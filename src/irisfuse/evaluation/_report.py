@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+_ENOUGH_PEOPLE = 20
+
 
 class Report:
     """What :func:`evaluate` measured. Print it, or leave it as the last line of a notebook's cell.
@@ -95,7 +97,9 @@ class Report:
         """The share of enrolled probes found within rank 1, 2, and so on. Empty for verification."""
         searches = self._outcome.searches
         ranks = np.sort(searches["rank"][searches["enrolled"]])
-        steps = np.arange(self.counts["identities"] if len(ranks) else 0) + 1
+        steps = (
+            np.arange(len(np.unique(self._study.identities[self.folds[0].train])) if len(ranks) else 0) + 1
+        )
         return np.searchsorted(ranks, steps, "right") / max(len(ranks), 1)
 
     @property
@@ -242,6 +246,8 @@ class Report:
         for name, count in self.counts.items():
             if count and name.endswith(("left_out", "one_image", "rejected")):
                 notes.append(f"{name.replace('_', ' ').capitalize()}: {count:,}")
+        if self.counts["people"] < _ENOUGH_PEOPLE:
+            notes.append(f"With fewer than {_ENOUGH_PEOPLE} people, the intervals are likely too narrow.")
         return notes
 
 

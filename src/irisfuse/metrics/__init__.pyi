@@ -1,3 +1,4 @@
+from ._classification import class_rates as class_rates
 from ._classification import classification_rates as classification_rates
 from ._classification import confusion_matrix as confusion_matrix
 from ._curve import ErrorCurve as ErrorCurve

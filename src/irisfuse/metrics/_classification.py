@@ -32,31 +32,27 @@ def classification_rates(
     >>> rates["accuracy"], rates["precision"], rates["recall"]
     (0.75, 1.0, 0.75)
     """
-    classes, rows, columns = _number(truth, predicted)
-    weights = np.ones(len(rows)) if sample_weight is None else np.asarray(sample_weight, float)
-    actual, named, hits = (
-        np.bincount(indices, counts, len(classes) + 1)
-        for indices, counts in ((rows, weights), (columns, weights), (rows, weights * (rows == columns)))
-    )
-    total, correct = actual.sum(), hits.sum()
-    spread = np.sqrt((total**2 - named @ named) * (total**2 - actual @ actual))
-    mcc = _ratio(correct * total - actual @ named, spread)
-
+    classes, actual, named, hits = _tally(truth, predicted, sample_weight)
     if positive is not None and positive not in classes.tolist():
         raise InputError(f"positive={positive!r} is not among the true labels.")
     chosen = np.flatnonzero(actual if positive is None else classes == positive)
-    actual, named, hits = actual[chosen], named[chosen], hits[chosen]
-    true_negatives = total - actual - named + hits
-    per_class = {
-        "precision": _ratio(hits, named),
-        "recall": _ratio(hits, actual),
-        "f1": _ratio(2 * hits, actual + named),
-        "specificity": _ratio(true_negatives, total - actual),
-        "npv": _ratio(true_negatives, total - named),
-        "fdr": _ratio(named - hits, named),
-    }
-    averages = {name: float(rates.mean()) for name, rates in per_class.items()}
+    averages = {name: float(rates[chosen].mean()) for name, rates in _rates(actual, named, hits).items()}
+    total, correct = actual.sum(), hits.sum()
+    spread = np.sqrt((total**2 - named @ named) * (total**2 - actual @ actual))
+    mcc = _ratio(correct * total - actual @ named, spread)
     return {"accuracy": float(correct / total), **averages, "mcc": float(mcc)}
+
+
+def class_rates(truth: ArrayLike, predicted: ArrayLike) -> dict[str, NDArray[np.floating]]:
+    """Give the precision, recall, F1, specificity, NPV and FDR of each true class, in sorted order.
+
+    Examples
+    --------
+    >>> class_rates(["a", "a", "b", "b"], ["a", "", "b", "b"])["recall"]
+    array([0.5, 1. ])
+    """
+    _, *counts = _tally(truth, predicted, None)
+    return {name: rates[:-1] for name, rates in _rates(*counts).items()}
 
 
 def confusion_matrix(truth: ArrayLike, predicted: ArrayLike) -> "pd.DataFrame":
@@ -87,6 +83,27 @@ def _number(
     classes, rows = np.unique(truth, return_inverse=True)
     numbers = {label: number for number, label in enumerate(classes.tolist())}
     return classes, rows, np.array([numbers.get(label, len(classes)) for label in predicted.tolist()])
+
+
+def _tally(truth: ArrayLike, predicted: ArrayLike, sample_weight: ArrayLike | None) -> list[NDArray[Any]]:
+    """Give the classes, and how often each is true, is named, and both. A last entry is for no class."""
+    classes, rows, columns = _number(truth, predicted)
+    weights = np.ones(len(rows)) if sample_weight is None else np.asarray(sample_weight, float)
+    cases = ((rows, weights), (columns, weights), (rows, weights * (rows == columns)))
+    return [classes, *(np.bincount(indices, counts, len(classes) + 1) for indices, counts in cases)]
+
+
+def _rates(actual: Any, named: Any, hits: Any) -> dict[str, NDArray[np.floating]]:
+    total = actual.sum()
+    true_negatives = total - actual - named + hits
+    return {
+        "precision": _ratio(hits, named),
+        "recall": _ratio(hits, actual),
+        "f1": _ratio(2 * hits, actual + named),
+        "specificity": _ratio(true_negatives, total - actual),
+        "npv": _ratio(true_negatives, total - named),
+        "fdr": _ratio(named - hits, named),
+    }
 
 
 def _ratio(part: Any, whole: Any) -> Any:

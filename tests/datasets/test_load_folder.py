@@ -145,7 +145,9 @@ def test_a_subset_keeps_every_column_in_step(eyes):
         Dataset(["a", "b"], [1, 2], [1])
 
 
-@pytest.mark.parametrize("name", ["iitd", "casia-interval", "casia-lamp", "mmu1", "ubiris-v2", "orl"])
+@pytest.mark.parametrize(
+    "name", ["iitd", "casia-interval", "casia-lamp", "mmu1", "ubiris-v2", "orl", "fvc2002"]
+)
 def test_real_folders_agree_with_their_tables(real_data, name):
     folder, table = load_folder(real_data / name), load_folder(real_data / f"{name}.csv")
     rows = {image: row for row, image in enumerate(folder.images)}

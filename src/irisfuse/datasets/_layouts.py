@@ -58,6 +58,7 @@ LAYOUTS = {
         r".*/(?P<person>\d{2,3})0(?P<eye>[12])0\d",
         lambda fields: {"eye": "L" if fields["eye"] == "1" else "R"},
     ),
+    "fvc": Layout(r".*/(?P<identity>DB\d_[AB]/\d+)_\d+"),
     "folders": Layout(r"(?P<collection>.*)/(?P<identity>[^/]+)/[^/]+"),
     "sessions": Layout(r"(?P<collection>.*)/(?P<identity>[^/]+)/(?P<session>[^/]+)/[^/]+"),
 }

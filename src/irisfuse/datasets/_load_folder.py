@@ -28,9 +28,9 @@ def load_folder(
         ``person``, ``eye``, ``session`` and ``mask``. A folder's ``labels.csv`` is its table.
     layout : str, optional
         How paths give labels: ``"iitd"``, ``"casia"`` (Interval, Lamp, Thousand), ``"casia-v1"``,
-        ``"mmu1"``, ``"mmu2"``, ``"ubiris"``, ``"folders"`` (one for each identity), ``"sessions"``
-        (identity, then session), or a regular expression with groups named as a table's columns.
-        By default it is detected, and an ambiguous folder is refused.
+        ``"mmu1"``, ``"mmu2"``, ``"ubiris"``, ``"fvc"`` (fingerprints), ``"folders"`` (one for each
+        identity), ``"sessions"`` (identity, then session), or a regular expression with groups
+        named as a table's columns. By default it is detected, and ambiguity is an error.
     encoding : str
         The table's encoding.
 

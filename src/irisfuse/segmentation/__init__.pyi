@@ -1,0 +1,4 @@
+from ._circles import fit_circle as fit_circle
+from ._circles import search_circle as search_circle
+from ._classical import ClassicalSegmenter as ClassicalSegmenter
+from ._segmenter import IrisSegmenter as IrisSegmenter

@@ -3,11 +3,13 @@ from . import datasets as datasets
 from . import emd as emd
 from . import evaluation as evaluation
 from . import exceptions as exceptions
+from . import export as export
 from . import features as features
 from . import matching as matching
 from . import metrics as metrics
 from . import nn as nn
 from . import normalization as normalization
+from . import plot as plot
 from . import preprocessing as preprocessing
 from . import recipes as recipes
 from . import segmentation as segmentation

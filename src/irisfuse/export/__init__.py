@@ -1,0 +1,5 @@
+"""Writing what the stages make of a folder to files."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,46 @@
+"""Choosing the files to read, and names to write that lose nothing."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from irisfuse.datasets import find_images
+from irisfuse.exceptions import InputError
+
+
+def gather(inputs: Iterable[Path], results: Sequence[Path]) -> list[Path]:
+    """List each image once. Searching a folder passes over the ``results`` folders inside it."""
+    images: dict[Path, Path] = {}
+    for given in inputs:
+        inner = {folder.resolve() for folder in results if given.resolve() in folder.resolve().parent.parents}
+        for image in find_images(given) if given.is_dir() else [given]:
+            if inner.isdisjoint(image.resolve().parents):
+                images.setdefault(image.resolve(), image)
+    return list(images.values())
+
+
+def distinct_names(images: Sequence[Path], inputs: Sequence[Path]) -> list[str]:
+    """Give PNG names that mirror the inputs' folders, and differ even where letter case is ignored."""
+    root = os.path.commonpath(
+        [os.path.normpath((path if path.is_dir() else path.parent).absolute()) for path in inputs]
+    )
+    names: dict[str, str] = {}
+    for image in images:
+        stem = Path(os.path.relpath(image, root)).with_suffix("").as_posix()
+        name, copies = f"{stem}.png", 1
+        while name.casefold() in names:
+            copies += 1
+            name = f"{stem}-{copies}.png"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+def refuse_losses(targets: Iterable[Path], images: Iterable[Path], overwrite: bool) -> None:
+    """Refuse to write over an input, or over any file unless asked to."""
+    originals = {image.resolve() for image in images}
+    existing = [target for target in targets if target.exists()]
+    for target in existing:
+        if target.resolve() in originals:
+            raise InputError(f"A result would replace the input {target}. Choose another output folder.")
+    if existing and not overwrite:
+        raise InputError(f"{existing[0]} already exists. Choose another output folder, or ask to overwrite.")

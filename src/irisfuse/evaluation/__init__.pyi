@@ -3,6 +3,7 @@ from ._audit import audit as audit
 from ._comparison import Comparison as Comparison
 from ._comparison import ablate as ablate
 from ._comparison import compare_models as compare_models
+from ._copies import drop_unreadable as drop_unreadable
 from ._evaluate import evaluate as evaluate
 from ._evaluate import tune as tune
 from ._plan import PROTOCOLS as PROTOCOLS

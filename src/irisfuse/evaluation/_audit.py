@@ -80,7 +80,7 @@ class Audit:
             ]
             if len(findings) > _MOST_PRINTED:
                 lines.append(f"  and {len(findings) - _MOST_PRINTED} more, which the JSON lists")
-        return "\n".join(line if line.isprintable() else repr(line)[1:-1] for line in lines)
+        return "\n".join(lines)
 
 
 def audit(data: Any, model: Any = None, *, threshold: float | None = None) -> Audit:

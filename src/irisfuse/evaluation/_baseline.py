@@ -22,9 +22,11 @@ def unit_vector(picture: NDArray[np.floating]) -> NDArray[np.floating]:
 
 def note_baseline(study: Study, outcome: Outcome) -> None:
     """Name each probe after the nearest training thumbnail, if the inputs are images."""
+    if getattr(study.images, "ndim", None) == 2:  # A table of features or of traits.
+        return
     try:
         _thumbnails(study, outcome.rows)
-    except (InputError, InputTypeError):  # Features, or dicts of traits.
+    except (InputError, InputTypeError):  # A list of them.
         return
     for fold in outcome.folds:
         nearest = pairwise_distances_argmin(_thumbnails(study, fold.test), _thumbnails(study, fold.train))
@@ -35,6 +37,6 @@ def note_baseline(study: Study, outcome: Outcome) -> None:
 def _thumbnails(study: Study, rows: Rows) -> NDArray[np.floating]:
     missing = [row for row in rows.tolist() if row not in study.thumbnails]
     for row in missing:
-        gray = read_image(next(iter(study.inputs([row])))).gray.astype(np.float32)
+        gray = read_image(study.images[row]).gray.astype(np.float32)
         study.thumbnails[row] = unit_vector(cv2.resize(gray, _SIZE, interpolation=cv2.INTER_AREA))
     return np.array([study.thumbnails[row] for row in rows.tolist()])

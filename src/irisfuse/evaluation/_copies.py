@@ -1,6 +1,6 @@
 """Unreadable files, and pictures that occur twice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irisfuse.core import digest_image, map_chunks, read_image
+from irisfuse.datasets import Dataset
 from irisfuse.exceptions import MissingFileError, UnreadableImageError
 
 from ._baseline import unit_vector
@@ -40,8 +41,7 @@ class Survey:
 def survey_images(images: Sequence[Any]) -> Survey:
     """Read each image once."""
     survey, details = Survey(), []
-    chunks = map_chunks(lambda chunk: [*map(_inspect, chunk)], images, max_size=64, label="Reading")
-    for row, finding in enumerate(finding for chunk in chunks for finding in chunk):
+    for row, finding in enumerate(_inspect_all(images)):
         if isinstance(finding, str):
             survey.unreadable[row] = finding
             continue
@@ -55,6 +55,23 @@ def survey_images(images: Sequence[Any]) -> Survey:
         alike = np.triu(table[start : start + TILE] @ table[start:].T >= _NEARLY_THE_SAME, 1)
         survey.near_identical += [(firsts[one], firsts[other]) for one, other in np.argwhere(alike) + start]
     return survey
+
+
+def drop_unreadable(data: Dataset) -> tuple[Dataset, list[str]]:
+    """Give the data without the files that cannot be read, and the cause for each of those.
+
+    Examples
+    --------
+    >>> drop_unreadable(Dataset([np.zeros((8, 8)), "lost.png"], ["ann", "bob"]))
+    (Dataset(images=1, identities=1, persons=1, sessions=1), ['The image lost.png does not exist.'])
+    """
+    causes = [finding if isinstance(finding, str) else None for finding in _inspect_all(data.images)]
+    return data[np.array([cause is None for cause in causes], bool)], list(filter(None, causes))
+
+
+def _inspect_all(images: Sequence[Any]) -> Iterator[Any]:
+    chunks = map_chunks(lambda chunk: [*map(_inspect, chunk)], images, max_size=64, label="Reading")
+    return (finding for chunk in chunks for finding in chunk)
 
 
 def _inspect(image: Any) -> str | tuple[str, NDArray[np.floating]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
-from irisfuse.core import read_image
+from irisfuse.core import as_inputs, read_image
 from irisfuse.exceptions import InputError, InputTypeError
 
 from ._charts import draw_charts
@@ -91,7 +91,7 @@ def _worst_pairs(report: "Report") -> Iterator[str]:
         for score in side[np.argsort(side["distance"])[:: -1 if genuine else 1][:_WORST]]:
             rows = [int(score["probe"]), int(score["reference"])]
             yield '<figure class="pair">' + element("figcaption", f"Distance {score['distance']:.4g}")
-            yield "".join(_image(_jpeg(next(iter(study.inputs([row])))), "jpeg", names[row]) for row in rows)
+            yield "".join(_image(_jpeg(study.inputs([row])), "jpeg", names[row]) for row in rows)
             yield "".join(element("p", f"{labels[row]}: {names[row]}") for row in rows) + "</figure>"
         yield "</div>"
 
@@ -118,9 +118,9 @@ def _folded(summary: str, rows: list[Any]) -> str:
     return f"<details>{element('summary', summary)}{html_table(rows, 'text')}</details>"
 
 
-def _jpeg(image: Any) -> bytes:
+def _jpeg(one_image: Any) -> bytes:
     try:
-        picture = read_image(image).overlay(max_side=320)
+        picture = read_image(as_inputs(one_image)[0]).overlay(max_side=320)
     except (InputError, InputTypeError) as error:
         raise InputError("pictures=True needs data whose rows are single images.") from error
     return bytes(cv2.imencode(".jpg", picture[..., ::-1])[1])

@@ -39,6 +39,8 @@ class Plan:
     choose: Callable[[Any, Study], dict[str, Any]] | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.protocol, str):
+            raise InputError("The labels go with the images, as in evaluate(model, (images, identities)).")
         if self.protocol not in PROTOCOLS:
             raise InputError(f"The protocol is one of {', '.join(PROTOCOLS)}, not {self.protocol!r}.")
         if self.pairs is not None and self.protocol != "verification":

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from irisfuse import metrics
 from irisfuse.core import write_csv
+from irisfuse.exceptions import InputError
 
 from ._figures import LABELS, Figure, as_figure, measure, resample
 from ._outcome import Outcome
@@ -107,6 +108,8 @@ class Report:
         """Each probe's ``image``, ``identity``, ``predicted`` identity and ``rank``, indexed by row."""
         import pandas as pd
 
+        if self.protocol == "verification":
+            raise InputError("Verification names no one. save_scores gives its pairs.")
         study, searches = self._study, np.sort(self._outcome.searches, order="probe")
         rows, answers = searches["probe"], np.array([*study.classes.tolist(), None], object)
         table = {

@@ -26,10 +26,9 @@ def unpack(data: Any) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any]]:
             "Read a folder with datasets.load_folder."
         )
     images = images if getattr(images, "ndim", 1) > 1 else as_inputs(images)
+    others: list[Any] = [getattr(data, name, None) for name in ("persons", "sessions")]
     # Row numbers stand in for the images, which here may be a table of features.
-    labels = Dataset(
-        range(len(images)), identities, *(getattr(data, name, None) for name in ("persons", "sessions"))
-    )
+    labels = Dataset(range(len(images)), identities, *others)
     return images, labels.identities, labels.persons, labels.sessions
 
 

@@ -193,7 +193,7 @@ def _decompose(
     signals = array.reshape(-1, *shape)
 
     # Scaling by a power of two is exact, and keeps the sums and squares of any signal in range.
-    exponents = np.frexp(np.abs(signals).max(axis=(2, 3), keepdims=True))[1]
+    exponents = np.frexp(np.abs(signals).max(axis=(2, 3), keepdims=True))[1].clip(max=1023)
     levelled = np.ldexp(signals, -exponents)
     levelled -= levelled[..., :1].copy()
     scales = float(noise) * levelled.std(axis=-1)

@@ -150,7 +150,7 @@ class VGG16(CNN):
         weights: str | PathLike[str] | None = None,
         device: str = "auto",
         precision: str = "float32",
-        batch_size: int = 16,
+        batch_size: int = 4,  # Its early maps are large.
     ) -> None:
         super().__init__(
             "vgg16.tv_in1k",

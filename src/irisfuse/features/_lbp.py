@@ -39,7 +39,7 @@ class LBP(Extractor):
     """
 
     def __init__(
-        self, n_points: int = 8, radius: float = 1.0, *, grid: Grid = (2, 8), rotation_invariant: bool = True
+        self, n_points: int = 8, radius: float = 3.0, *, grid: Grid = (8, 16), rotation_invariant: bool = True
     ) -> None:
         self.n_points = n_points
         self.radius = radius

@@ -40,7 +40,7 @@ class MEEMD(Extractor):
     def __init__(
         self,
         *,
-        grid: Grid = (8, 1),
+        grid: Grid = (8, 16),
         n_imfs: int = 5,
         n_trials: int = 20,
         n_sifts: int | None = 10,

@@ -1,0 +1,63 @@
+"""Time the extractors on one core beside their peers. The networks' weights do not affect the times.
+
+Run it with ``OMP_NUM_THREADS=1``.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import joblib
+import numpy as np
+import torch
+import torchvision
+from skimage.feature import hog, local_binary_pattern
+
+from irisfuse import Sample
+from irisfuse.datasets import make_eyes
+from irisfuse.features import HOG, LBP, VGG16, ResNet152
+from irisfuse.normalization import RubberSheet
+
+from ._timing import Comparison, cpu_seconds, print_comparisons
+
+
+def compare_textures(name: str, samples: list[Sample]) -> Iterator[Comparison]:
+    """The peer is spared the mask, and for LBP the histograms too."""
+    height, width = samples[0].mask.shape
+    for stage, peer in [
+        (LBP(8, 1.0), partial(local_binary_pattern, P=8, R=1, method="uniform")),
+        (LBP(16, 2), partial(local_binary_pattern, P=16, R=2, method="uniform")),
+        (HOG(grid=(4, 32)), partial(hog, pixels_per_cell=(height // 4, width // 32), cells_per_block=(2, 2))),
+    ]:
+        ours = cpu_seconds(partial(stage.transform, samples))
+        theirs = cpu_seconds(lambda peer=peer: [peer(sample.gray) for sample in samples])
+        yield Comparison(f"{stage}, {name}", ours / len(samples), "scikit-image", theirs / len(samples))
+
+
+def compare_networks(strips: list[Sample], folder: Path) -> Iterator[Comparison]:
+    """The peer is given tensors that are ready, and we start from masked strips."""
+    batch = torch.rand(len(strips), 3, 224, 224)
+    for stage, name in [(VGG16(device="cpu"), "vgg16"), (ResNet152(device="cpu"), "resnet152")]:
+        peer = torchvision.models.get_model(name).eval()
+        torch.save(peer.state_dict(), folder / f"{name}.pth")
+        with torch.inference_mode():
+            peer(batch[:1])
+            theirs = cpu_seconds(partial(peer, batch), warm_up=False)
+        for precision in ("float32", "bfloat16"):
+            stage.set_params(weights=folder / f"{name}.pth", precision=precision)
+            ours = cpu_seconds(partial(stage.transform, strips))
+            yield Comparison(f"{name}, {precision}", ours / len(strips), "torchvision", theirs / len(strips))
+
+
+if __name__ == "__main__":
+    strips = RubberSheet().transform(make_eyes(16, 1, random_state=0).samples)
+    photograph = Sample(np.random.default_rng(0).integers(0, 256, (1200, 1600), np.uint8))
+    with joblib.parallel_config(n_jobs=1), tempfile.TemporaryDirectory() as folder:
+        print_comparisons(
+            [
+                *compare_textures("64 x 512", strips),
+                *compare_textures("1200 x 1600", [photograph]),
+                *compare_networks(strips, Path(folder)),
+            ]
+        )

@@ -94,6 +94,7 @@ def test_finds_images_with_no_extension_and_survives_a_loop(tmp_path):
     "text",
     [
         "path,identity\nx/a.png,007\nx/é.png,NA\n",
+        "path,identity\nx/a.png,\uff10\uff10\uff17\nx/é.png,NA\xa0\n",
         "\ufeffEyes, March;;\r\n;;\r\n File Name ;LABEL;\r\nx\\a.png; 007;\r\n;;\r\nx\\é.png;NA;\r\n\r\n",
         'sep=\t\nno\tidentity\tpath\tsession\n1\t"007"\tx/a.png\n2\tNA\tx/é.png',
     ],

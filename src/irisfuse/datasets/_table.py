@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,13 +39,20 @@ def read_table(table: Path, encoding: str) -> Dataset:
             )
         if lines.setdefault(image, line) != line:
             raise InputError(f"Lines {lines[image]} and {line} of {table} both name {image}. Delete one.")
-        rows.append(fields)
+        # Labels that look alike are alike, whatever spaces or accents a spreadsheet wrote.
+        rows.append(
+            {name: cell if name in ("path", "mask") else _plain(cell) for name, cell in fields.items()}
+        )
     if not rows:
         raise InputError(f"The table {table} has a header, but lists no image.")
     masks = [_locate(row["mask"], table) if row.get("mask") else None for row in rows]
     data = labelled(list(lines), rows, masks if any(masks) else None)
     _refuse_near_twins(data.identities.tolist(), table)
     return data
+
+
+def _plain(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).split())
 
 
 def _locate(cell: str, table: Path) -> Path:

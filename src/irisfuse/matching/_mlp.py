@@ -14,7 +14,7 @@ from irisfuse.exceptions import InputError
 from ._classifier import ClassifierMatcher, common_scale, doubled_if_scarce, hold_out, log_probabilities
 
 _BATCH = 64
-_LEAST_GAIN = 0.01  # In nats. Once the classes are apart, the loss creeps down for ever.
+_LEAST_GAIN = 0.01  # Of the loss of guessing. Once the classes are apart, the loss creeps down for ever.
 
 
 class MLPMatcher(ClassifierMatcher):
@@ -33,7 +33,7 @@ class MLPMatcher(ClassifierMatcher):
         Adam's step.
     max_epochs : int
     patience : int
-        Stop after this many epochs without a loss lower by 0.01.
+        Stop after this many epochs without a clearly lower loss.
     random_state : int, optional
 
     Attributes
@@ -86,7 +86,7 @@ class MLPMatcher(ClassifierMatcher):
                 self.history_.setdefault(f"{prefix}loss", []).append(float(losses[part].mean()))
                 self.history_.setdefault(f"{prefix}accuracy", []).append(float(correct[part].mean()))
             loss = self.history_.get("validation_loss", self.history_["loss"])[-1]
-            if loss < lowest - _LEAST_GAIN:
+            if loss < lowest - _LEAST_GAIN * np.log(len(self.classes_)):
                 lowest, self.n_epochs_ = loss, epoch
             elif epoch - self.n_epochs_ >= self.patience:
                 break

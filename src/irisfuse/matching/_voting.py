@@ -82,7 +82,7 @@ class VotingMatcher(ClassifierMatcher):
         params = super().get_params(deep=False)
         if deep and isinstance(self.members, (list, tuple)):
             for name, member in name_steps(self.members):
-                own = getattr(member, "get_params", dict)()
+                own = member.get_params() if hasattr(member, "get_params") else {}
                 params |= {name: member} | {f"{name}__{key}": value for key, value in own.items()}
         return dict(params)
 

@@ -47,7 +47,7 @@ class ClassicalSegmenter(ImageStage):
     >>> from irisfuse.datasets import make_eyes
     >>> eye, blank = ClassicalSegmenter().transform([make_eyes(1, 1).images[0], np.zeros((240, 320))])
     >>> eye.rejection is None, blank.rejection.reason
-    (True, 'no pupil was found')
+    (True, 'no iris was found around a pupil')
     """
 
     def __init__(self, dilation: tuple[float, float] = (0.2, 0.72), *, min_visible: float = 0.15) -> None:
@@ -89,7 +89,7 @@ def _locate(matte: NDArray[np.uint8], dilation: tuple[float, float]) -> Geometry
     discs = find_dark_discs(matte)[:_CANDIDATES]
     guesses = [_as_pupil(smooth, blob, dilation) for blob in discs]
     guesses += [_as_iris(smooth, blob, dilation) for blob in discs + find_widest_dark_spots(matte)]
-    guesses = [guess for guess in guesses if guess.geometry.iris.radius > _SMALLEST_IRIS * min(matte.shape)]
+    guesses = [guess for guess in guesses if _is_plausible(guess.geometry, min(matte.shape))]
     if not guesses:
         raise UnusableImageError("no pupil was found")
     best = max(guesses, key=lambda guess: _clarity(smooth, guess))
@@ -119,6 +119,13 @@ def _search_near(
     """Search for a circle, with lengths given in radii of a known one."""
     radii = (sizes[0] * known.radius, sizes[1] * known.radius)
     return search_circle(smooth, (known.x, known.y), radii, slack * known.radius, angles)
+
+
+def _is_plausible(geometry: Geometry, side: int) -> bool:
+    """Refuse specks, and two circles so close that they may lie on one edge."""
+    pupil, iris = geometry.pupil, geometry.iris
+    gap = iris.radius - pupil.radius - np.hypot(iris.x - pupil.x, iris.y - pupil.y)
+    return bool(iris.radius > _SMALLEST_IRIS * side and gap > 0.5 * (iris.radius - pupil.radius))
 
 
 def _clarity(smooth: NDArray[np.float32], guess: _Guess) -> float:

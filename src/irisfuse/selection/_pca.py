@@ -64,7 +64,9 @@ class PCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             raise InputError(
                 f"PCASelector needs two usable rows that differ, but has n_samples={len(vectors)}, all alike."
             )
-        self.scaler_ = StandardScaler(with_std=self.standardize).set_output(transform="default").fit(vectors)
+        self.scaler_: StandardScaler = (
+            StandardScaler(with_std=self.standardize).set_output(transform="default").fit(vectors)
+        )
         centred = self.scaler_.transform(vectors, copy=False)
 
         # Features far outnumber images, and scikit-learn's exact solvers do not gain from that.
@@ -75,9 +77,9 @@ class PCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         energies, axes = energies[::-1][:count], axes[:, ::-1][:, :count]
         components = (axes / np.sqrt(energies)).T @ centred if is_wide else axes.T.copy()
 
-        self.components_ = svd_flip(None, components, u_based_decision=False)[1]
+        self.components_: NDArray[np.float64] = svd_flip(None, components, u_based_decision=False)[1]
         self.n_components_ = self._n_features_out = count
-        self.explained_variance_ = energies / (len(centred) - 1)
+        self.explained_variance_: NDArray[np.float64] = energies / (len(centred) - 1)
         self.explained_variance_ratio_ = shares[:count]
         return self
 

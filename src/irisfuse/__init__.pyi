@@ -1,4 +1,5 @@
 from . import core as core
+from . import quality as quality
 from . import datasets as datasets
 from . import emd as emd
 from . import evaluation as evaluation
@@ -9,6 +10,7 @@ from . import matching as matching
 from . import metrics as metrics
 from . import nn as nn
 from . import normalization as normalization
+from . import optimize as optimize
 from . import plot as plot
 from . import preprocessing as preprocessing
 from . import recipes as recipes
@@ -31,3 +33,6 @@ from .exceptions import IrisfuseError as IrisfuseError
 from .exceptions import UnusableImageError as UnusableImageError
 
 __version__: str
+from ._compare import Decision as Decision
+from ._compare import Status as Status
+from ._compare import compare as compare

@@ -17,6 +17,8 @@ from irisfuse.exceptions import IrisfuseError, UnusableImageError
 from ._output import Exit, as_json, say
 
 COMMANDS = [
+    "demo",
+    "compare",
     "evaluate",
     "audit",
     "segment",

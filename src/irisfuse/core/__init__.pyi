@@ -5,6 +5,10 @@ from ._checks import check_choice as check_choice
 from ._checks import check_count as check_count
 from ._checks import check_positive as check_positive
 from ._checks import check_shape as check_shape
+from ._code import Code as Code
+from ._code import CodeLayout as CodeLayout
+from ._codes import Codes as Codes
+from ._codes import require_same_layout as require_same_layout
 from ._extras import import_extra as import_extra
 from ._fingerprint import digest_image as digest_image
 from ._flow import leaves as leaves

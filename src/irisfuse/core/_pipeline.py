@@ -83,6 +83,14 @@ class Pipeline(sklearn.pipeline.Pipeline):
         return next((step for _, step in reversed(list(leaves(self.steps)))), None)
 
     @property
+    def threshold(self) -> float | None:
+        """The distance at which the last stage accepts a one-to-one claim, if it has one."""
+        matcher = self.last_stage
+        threshold = getattr(matcher, "threshold_", getattr(matcher, "threshold", None))
+        gives_distances = hasattr(matcher, "distances") or hasattr(matcher, "identity_distances")
+        return float(threshold) if gives_distances and not isinstance(threshold, str | None) else None
+
+    @property
     def classes_(self) -> NDArray[Any]:
         """Every label given to :meth:`fit`, enrolled or not."""
         enrolled = self.last_stage.classes_

@@ -71,7 +71,7 @@ def make_eyes(
     >>> eyes.identities.tolist(), eyes.images[0].shape
     ([0, 0, 0, 1, 1, 1], (240, 320))
     """
-    radius = min(shape) / 3 if iris_radius is None else iris_radius
+    radius = min(shape) / 3 if iris_radius is None else float(iris_radius)
     if min(n_identities, n_images) < 1 or min(shape) < _SMALLEST_SIDE or radius < 2:
         raise InputError(
             f"make_eyes needs at least one image, of {_SMALLEST_SIDE} pixels a side, and an iris_radius of 2."

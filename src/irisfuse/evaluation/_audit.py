@@ -14,7 +14,6 @@ from irisfuse.core import Templates, as_inputs, as_pipeline, name_of, take
 from irisfuse.exceptions import InputError, MissingStageError
 
 from ._copies import survey_images
-from ._plan import own_threshold
 from ._report import PathLike, deliver
 from ._scores import distance_tiles
 from ._study import unpack
@@ -108,7 +107,7 @@ def audit(data: Any, model: Any = None, *, threshold: float | None = None) -> Au
     images, pipeline = as_inputs(images), recipes.default() if model is None else as_pipeline(model)
     if not hasattr(pipeline.last_stage, "distances"):
         raise MissingStageError("An audit needs a model that compares pairs, such as recipes.default().")
-    threshold = own_threshold(pipeline) if threshold is None else threshold
+    threshold = pipeline.threshold if threshold is None else threshold
     if threshold is None:
         raise InputError("This model has no threshold of its own. Pass the largest distance that is a match.")
 

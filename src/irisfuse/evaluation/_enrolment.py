@@ -11,7 +11,7 @@ from irisfuse.exceptions import InputError
 from irisfuse.metrics import mate_ranks, threshold_at_fmr
 
 from ._outcome import SEARCH, Outcome
-from ._plan import Plan, own_threshold, record_fold, varied
+from ._plan import Plan, record_fold, varied
 from ._scores import TILE, Scores, as_scores, collect
 from ._splits import Split, split_images, split_people
 from ._study import Rows, Study
@@ -53,7 +53,7 @@ def _score_fold(
     tuned = plan.tuned(model, study, train)
     model = varied(model, tuned)
     fitted = plan.fit(model, study, train)
-    threshold = own_threshold(fitted)
+    threshold = fitted.threshold
     is_fitted_here = threshold is None and plan.protocol != "identification"
     if is_fitted_here:
         threshold = _fit_threshold(model, study.only(train), plan)

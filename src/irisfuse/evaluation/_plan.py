@@ -78,14 +78,6 @@ def varied(model: Any, params: Mapping[str, Any]) -> Any:
     return clone(model).set_params(**clone(dict(params), safe=False))
 
 
-def own_threshold(model: Pipeline) -> float | None:
-    """Give the distance at which the matcher accepts a one-to-one claim, if it has one."""
-    matcher = model.last_stage
-    threshold = getattr(matcher, "threshold_", getattr(matcher, "threshold", None))
-    gives_distances = hasattr(matcher, "distances") or hasattr(matcher, "identity_distances")
-    return float(threshold) if gives_distances and not isinstance(threshold, str | None) else None
-
-
 def record_fold(model: Pipeline, train: Rows, test: Rows, threshold: float | None, tuned: Any) -> Fold:
     """Keep what a report needs of a fitted model."""
     return Fold(train, test, threshold, tuned, dict(getattr(model.last_stage, "history_", None) or {}))

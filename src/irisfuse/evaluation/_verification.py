@@ -11,7 +11,7 @@ from irisfuse.core import Templates
 from irisfuse.exceptions import InputError, MissingStageError
 
 from ._outcome import Outcome
-from ._plan import Plan, own_threshold, record_fold, varied
+from ._plan import Plan, record_fold, varied
 from ._scores import Scores, all_pairs, as_scores, collect
 from ._splits import Split, split_people
 from ._study import Rows, Study
@@ -74,7 +74,7 @@ def _score_fold(
     train, test = split
     tuned = plan.tuned(model, study, train)
     fitted = plan.fit(varied(model, tuned), study, train) if len(train) else plan.prepare(model)
-    templates, threshold = Templates.of(fitted, study.inputs(test)), own_threshold(fitted)
+    templates, threshold = Templates.of(fitted, study.inputs(test)), fitted.threshold
 
     outcome.folds.append(record_fold(fitted, train, test, threshold, tuned))
     outcome.note_rejections(test, templates.rejections)

@@ -1,5 +1,6 @@
 from ._classifier import ClassifierMatcher as ClassifierMatcher
 from ._distance import DistanceMatcher as DistanceMatcher
+from ._hamming import HammingMatcher as HammingMatcher
 from ._mlp import MLPMatcher as MLPMatcher
 from ._score_fusion import ScoreFusion as ScoreFusion
 from ._svm import SVMMatcher as SVMMatcher

@@ -8,6 +8,7 @@ from irisfuse.features import CNN, LBP, MEEMD, VGG16, ResNet152
 from irisfuse.matching import VotingMatcher
 from irisfuse.normalization import RubberSheet
 from irisfuse.preprocessing import Denoise, Equalize
+from irisfuse.quality import QualityFilter
 from irisfuse.segmentation import IrisSegmenter
 from irisfuse.selection import PCASelector
 
@@ -41,6 +42,7 @@ def meemd_fusion(
     networks = map(_network, [backbones] if isinstance(backbones, str) else backbones)
     return make_pipeline(
         IrisSegmenter(),
+        QualityFilter(),
         RubberSheet(),
         Denoise(),
         Equalize(),

@@ -1,4 +1,5 @@
 from ._circles import fit_circle as fit_circle
 from ._circles import search_circle as search_circle
 from ._classical import ClassicalSegmenter as ClassicalSegmenter
+from ._fine_tuning import fine_tune as fine_tune
 from ._segmenter import IrisSegmenter as IrisSegmenter

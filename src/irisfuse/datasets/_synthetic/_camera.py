@@ -26,12 +26,15 @@ def draw_glare(view: View, visible_light: bool, shot: Dice) -> Plane:
         size = shot.between(0.05, 0.09, hard=(0.03, 0.16))
     smear = complex(shot.around(0.005, 0.025), shot.around(0.005, 0.025))
     glare = draw_curves(view, np.stack([lamps, lamps + smear], axis=1), size)
-    glare = 1.5 * blur(glare, 0.008 * view.radius) + shot.between(0, 0.9) * blur(glare, 0.05 * view.radius)
+    glare = 1.5 * blur(glare, 0.008 * view.radius) + shot.between(0, 0.8) * blur(glare, 0.04 * view.radius)
     if shot.chance(0.1, 0.65) if visible_light else shot.chance(0, 0.08):
         softness = view.sharp(shot.between(0.02, 0.15))
         window = ramp(shot.between(0.05, 0.25) - np.abs(view.u - shot.around(0.35)), softness)
         window *= ramp(shot.between(0.08, 0.35) - np.abs(view.v + 0.1 - shot.around(0.25)), softness)
         glare += window * shot.between(0.1, 0.9) * np.clip(1 + 0.6 * view.clouds(shot, 0.12), 0, 1.5)
+    if shot.chance(0, 0.15):  # A dim ghost, from the lens or from glasses.
+        distance = np.hypot(view.u - shot.around(0.4), view.v - shot.around(0.4))
+        glare += shot.between(0.1, 0.5) * ramp(shot.between(0.03, 0.18) - distance, shot.between(0.03, 0.12))
     return glare
 
 

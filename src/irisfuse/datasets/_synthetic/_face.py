@@ -10,7 +10,7 @@ from ._strokes import draw_brow, draw_glasses, draw_loose_hair, draw_lower_lashe
 def paint_lids(
     eyeball: Plane, view: View, lids: tuple[Lid, Lid], palette: Palette, person: Dice, shot: Dice
 ) -> tuple[Plane, Plane, Plane]:
-    """Close the lids over the eyeball. Gives the picture, the opening and what hair hides."""
+    """Close the lids over the eyeball. Gives the picture, the opening and what hair and glints hide."""
     upper, lower = lids
     wobble = shot.between(0, 0.012) * view.clouds(shot, 0.35)
     above, below = upper.at(view.u) - view.v + wobble, view.v - lower.at(view.u) + wobble
@@ -26,14 +26,21 @@ def paint_lids(
     skin = palette.skin * _shade_skin(view, above, below, near_eye, margin, person.about("skin"), shot)
     picture = blend(skin, eyeball, opening)
 
-    tear_line = bump(below + shot.between(0, 0.03), view.sharp(shot.between(0.01, 0.035))) * near_eye
-    picture *= 1 - shot.between(0.05, 0.2, hard=(-0.15, 0.5)) * tear_line
+    tear_width = shot.between(0.01, 0.04)
+    tear_line = bump(below - tear_width * shot.between(0.5, 1.5), view.sharp(tear_width)) * near_eye
+    picture = blend(picture, eyeball, tear_line * shot.between(0, 1))
+    picture *= 1 - shot.between(0.05, 0.2, hard=(-0.15, 0.7)) * tear_line
     specks = np.maximum(view.clouds(shot, view.sharp(0.03)) - shot.between(0.9, 2.2), 0)
     oily = (
         np.maximum(view.clouds(shot, 1.2) - 0.3, 0) * (1 - opening) * shot.between(0, 0.2, hard=(-0.2, 0.8))
     )
-    wet = bump(below, 0.05) * bump(view.u - shot.around(0.3), shot.between(0.1, 0.5)) * shot.between(0, 3)
-    picture += specks * (np.maximum(oily, 0) + wet)
+    wet = (
+        bump(below - 0.02, 0.05)
+        * bump(view.u - shot.around(0.3), shot.between(0.1, 0.5))
+        * shot.between(0, 3)
+    )
+    glints = specks * (np.maximum(oily, 0) + wet)
+    picture += glints
 
     liner = bump(above - person.between(0.02, 0.12), person.between(0.03, 0.15)) * near_eye * (1 - opening)
     picture = blend(picture, palette.hair, liner * max(person.between(0.1, 0.5, hard=(-0.3, 1)), 0))
@@ -49,7 +56,7 @@ def paint_lids(
     if shot.chance(0, 0.12):
         frame = draw_glasses(view, shot)
         picture, hair = blend(picture, shot.between(0, 1) ** 3, frame), np.maximum(hair, frame)
-    return picture, opening, hair
+    return picture, opening, np.maximum(hair, glints)
 
 
 def _shade_skin(

@@ -29,7 +29,7 @@ def render_eye(
 ) -> Rendering:
     """Draw an eye. The person's dice fix what is the same in all their pictures."""
     x, y = (side / 2 + shot.around(0.1, 0.35) * max(side / 2 - radius, 0.15 * radius) for side in shape[::-1])
-    roll = shot.around(0.035, 0.13) + (shot.around(0.7) if shot.chance(0, 0.04) else 0)
+    roll = shot.around(0.035, 0.13) + (shot.around(1.1) if shot.chance(0, 0.06) else 0)
     view = View(shape, radius, (x, y), roll)
     gaze = complex(shot.around(0.08, 0.5), shot.around(0.04, 0.2))
     geometry = place_boundaries(view, person.about("boundaries"), shot, gaze)
@@ -38,6 +38,8 @@ def render_eye(
 
     eyeball = paint_eyeball(view, geometry, lids, palette, person.about("eyeball"), shot)
     glare = draw_glare(view, color, shot)
-    scene, opening, hair = paint_lids(eyeball + glare, view, lids, palette, person.about("face"), shot)
+    scene, opening, veil = paint_lids(eyeball + glare, view, lids, palette, person.about("face"), shot)
     image = photograph(scene * light_scene(view, shot), radius, shot)
-    return Rendering(image, geometry, opening > 0.5, (hair > 0.2) | (glare * opening > 0.2))
+    return Rendering(
+        image, geometry, opening > 0.5, (veil > 0.14) | (glare * opening > 0.06 + 0.1 * palette.iris[0])
+    )

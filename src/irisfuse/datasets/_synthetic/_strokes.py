@@ -33,17 +33,17 @@ def draw_hairs(view: View, roots: Any, headings: Any, lengths: Any, curls: Any, 
 
 def draw_upper_lashes(view: View, lid: Lid, person: Dice, shot: Dice) -> Plane:
     """Draw lashes that sweep up, or hang down over the iris, or start down and curl away."""
-    count, rng = round(person.between(50, 110, hard=(25, 260))), shot.rng
+    count, rng = round(person.between(50, 110, hard=(25, 230))), shot.rng
     u = rng.uniform(lid.corners[0].real + 0.2, lid.corners[1].real, count)
     roots = u + 1j * (
         lid.at(u) - person.between(0.02, 0.14) - rng.uniform(0, person.between(0.02, 0.15), count)
     )
-    fan = (u - person.around(0.7)) * person.between(0.15, 0.6) + rng.normal(
+    fan = (u - person.around(0.7)) * person.between(0.05, 0.55) + rng.normal(
         0, person.between(0.08, 0.35), count
     )
     fan += person.between(0, 0.4) * np.sin(u * person.between(10, 30))  # Lashes gather in tufts.
-    lengths = person.between(0.25, 0.45, hard=(0.2, 0.8)) * rng.uniform(0.35, 1.1, count)
-    if person.chance(0.15, 0.55):
+    lengths = person.between(0.25, 0.45, hard=(0.25, 1.05)) * rng.uniform(0.35, 1.1, count)
+    if person.chance(0.1, 0.7):
         headings, curls = np.pi / 2 - np.clip(fan, -1.4, 1.4), -fan * person.between(-0.2, 0.8)
         if person.chance(0.35):
             curls = -np.sign(fan) * rng.uniform(1, 3.2, count)
@@ -51,14 +51,14 @@ def draw_upper_lashes(view: View, lid: Lid, person: Dice, shot: Dice) -> Plane:
         headings, curls = -np.pi / 2 + np.clip(1.6 * fan, -1.8, 1.8), -fan * person.between(0, 1.2)
     thickness = person.between(0.012, 0.02, hard=(0.006, 0.04))
     opacity = draw_hairs(view, roots, headings, lengths, curls + rng.normal(0, 0.3, count), thickness)
-    return blur(opacity, view.radius * shot.between(0, 0.006, hard=(0, 0.018)))
+    return blur(opacity, view.radius * shot.between(0, 0.006, hard=(0, 0.024)))
 
 
 def draw_lower_lashes(view: View, lid: Lid, margin: float, person: Dice, shot: Dice) -> Plane:
     count, rng = round(person.between(15, 40, hard=(5, 90))), shot.rng
     u = rng.uniform(lid.corners[0].real + 0.3, lid.corners[1].real, count)
     roots = u + 1j * (lid.at(u) + margin + rng.uniform(0, 0.12, count))
-    headings = np.pi / 2 - 0.4 * u + rng.normal(0, person.between(0.15, 0.6), count)
+    headings = np.pi / 2 - 0.4 * u + rng.normal(0, person.between(0.05, 0.55), count)
     lengths = person.between(0.12, 0.45) * rng.uniform(0.4, 1.1, count)
     return draw_hairs(view, roots, headings, lengths, rng.normal(0, 0.8, count), person.between(0.006, 0.024))
 

@@ -1,0 +1,5 @@
+"""Measuring how good an image of an iris is, and turning poor ones away."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+from ._filter import QualityFilter as QualityFilter

@@ -11,7 +11,7 @@ from irisfuse.core import Extractor, Sample, check_count, check_positive, full_t
 from ._pooling import Grid, pool_histograms
 from ._region import Region
 
-_UNIT_WEIGHT = 2**22  # Whole-number weights make a flat patch tie exactly, and 255 of these fit 32 bits.
+UNIT_WEIGHT = 2**22  # Whole-number weights make a flat patch tie exactly, and 255 of these fit 32 bits.
 
 
 class LBP(Extractor):
@@ -72,7 +72,7 @@ def circle_taps(n_points: int, radius: float) -> tuple[NDArray[np.intp], NDArray
     excess = np.abs(points) % 1
     offsets = np.sign(points) * np.where(outward, np.ceil(np.abs(points)), np.floor(np.abs(points)))
     weights = np.where(outward, excess, 1 - excess).prod(axis=2)
-    return offsets.astype(np.intp), np.rint(weights * _UNIT_WEIGHT).astype(np.int32)
+    return offsets.astype(np.intp), np.rint(weights * UNIT_WEIGHT).astype(np.int32)
 
 
 @kernel

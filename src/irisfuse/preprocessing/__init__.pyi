@@ -1,3 +1,4 @@
+from ._crop import Crop as Crop
 from ._denoise import Denoise as Denoise
 from ._equalize import Equalize as Equalize
 from ._formats import Grayscale as Grayscale

@@ -84,7 +84,7 @@ def _operation(result: Any, arity: int, build: Callable[..., Any]) -> Any:
         return build(builder, *arguments)
 
     typed = result(*[_lanes] * arity), emit
-    typers = {1: lambda _, a: typed, 2: lambda _, a, b: typed, 4: lambda _, a, b, c, d: typed}
+    typers = {1: lambda _, a: typed, 2: lambda _, a, b: typed}
     return intrinsic(typers[arity])
 
 
@@ -105,7 +105,6 @@ def _overload_operator(function: Callable[..., Any], instruction: str) -> None:
     overload(function)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _lanes else None)
 
 
-for _name, _instruction in {
-    "add": "add", "sub": "sub", "mul": "mul", "and_": "and_", "or_": "or_", "xor": "xor", "lshift": "shl", "rshift": "lshr",
-}.items():  # fmt: skip
-    _overload_operator(getattr(operator, _name), _instruction)
+for _name in ("add", "sub", "mul", "and_", "xor"):
+    _overload_operator(getattr(operator, _name), _name)
+_overload_operator(operator.lshift, "shl")

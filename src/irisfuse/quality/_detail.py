@@ -1,44 +1,57 @@
 """How much detail an iris shows."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import Boundary, Geometry
+from irisfuse.core import Geometry, full_turn
 
 _WORKING_RADIUS = 40
-_NOISE_MARGIN = 1.3  # White noise alone stays below this multiple of its expected share of the band.
-_LEAST_PIXELS = 30
+_ANGLES = full_turn(96)
+_DEPTHS = np.linspace(0.15, 0.8, 10)[:, None, None]
+_SMOOTHING, _SPACING = 2.0, 3
+_NOISE_MARGIN = 1.5  # White noise alone stays well below this multiple of its expected contrast.
+_ROUNDING_NOISE = 0.3  # In grey levels.
+_LEAST_POINTS = 20
 
 
 def measure_detail(gray: NDArray[np.uint8], mask: NDArray[np.bool_], geometry: Geometry) -> dict[str, float]:
     """Give ``sharpness`` and ``texture``, neither of which depends on the size of the image.
 
-    Sharpness is the ratio of fine to coarse contrast over the iris and the pupil's edge. Texture is
-    the iris's own contrast in grey levels, beyond what the sensor's white noise explains.
+    Sharpness is the ratio of fine to coarse contrast over the iris and the pupil's edge. Texture is the
+    contrast along the iris, as a share of its brightness, beyond what the sensor's white noise explains.
     """
     patch, usable, geometry = _reduce(gray, mask, geometry)
     if min(patch.shape) < 3:
         return {"sharpness": 0.0, "texture": 0.0}
+    return {"sharpness": _sharpness(patch, geometry), "texture": _texture(patch, usable, geometry)}
+
+
+def _sharpness(patch: NDArray[np.float32], geometry: Geometry) -> float:
     sigma = geometry.iris.radius / _WORKING_RADIUS
     fine, middle, coarse = (_blur(patch, sigma * scale) for scale in (0.6, 1.2, 2.4))
     disc = geometry.iris.fill(patch.shape)
-    sharpness = np.linalg.norm((fine - middle)[disc]) / max(np.linalg.norm((middle - coarse)[disc]), 1e-3)
+    return float(np.linalg.norm((fine - middle)[disc]) / max(np.linalg.norm((middle - coarse)[disc]), 1e-3))
 
-    # The middle of the annulus, since the blurred edges of a bare disc would pass for texture.
-    margin = 0.2 * (geometry.iris.radius - geometry.pupil.radius)
-    inner, outer = (
-        Boundary(edge.x, edge.y, max(edge.radius + change, 1))
-        for edge, change in ((geometry.pupil, margin), (geometry.iris, -margin))
+
+def _texture(patch: NDArray[np.float32], usable: NDArray[np.bool_], geometry: Geometry) -> float:
+    """Take second differences along rings, to which a plain disc's edges and shading add nothing."""
+    inner, outer = geometry.pupil.points(_ANGLES), geometry.iris.points(_ANGLES)
+    rings = (inner + _DEPTHS * (outer - inner)).astype(np.float32)
+    seen = cv2.remap(usable.view(np.uint8), rings, None, cv2.INTER_NEAREST).view(bool)
+    seen = seen & np.roll(seen, _SPACING, axis=1) & np.roll(seen, -_SPACING, axis=1)
+    if seen.sum() < _LEAST_POINTS:
+        return 0.0
+    levels = cv2.remap(
+        _blur(patch, _SMOOTHING), rings, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
     )
-    usable &= Geometry(inner, outer).annulus(patch.shape)
-    if usable.sum() < _LEAST_PIXELS:
-        return {"sharpness": float(sharpness), "texture": 0.0}
-    grain, band = (_deviation(plane[usable]) for plane in _bands(patch))
-    noise = _NOISE_MARGIN * _white_ratio() * grain
-    return {"sharpness": float(sharpness), "texture": float(np.sqrt(max(band**2 - noise**2, 0)))}
+    bends = 2 * levels - np.roll(levels, _SPACING, axis=1) - np.roll(levels, -_SPACING, axis=1)
+
+    second = np.array([1, -2, 1], np.float32)
+    grain = cv2.remap(cv2.sepFilter2D(patch, -1, second, second), rings, None, cv2.INTER_NEAREST)
+    pixel_noise = max(_deviation(grain[seen]) / 6, _ROUNDING_NOISE)
+    noise = _NOISE_MARGIN * pixel_noise * np.sqrt(6 / (4 * np.pi)) / _SMOOTHING
+    return float(np.sqrt(max(_deviation(bends[seen]) ** 2 - noise**2, 0)) / max(levels[seen].mean(), 1))
 
 
 def _reduce(
@@ -60,20 +73,6 @@ def _reduce(
 
 def _blur(plane: NDArray[np.float32], sigma: float) -> NDArray[np.float32]:
     return cv2.GaussianBlur(plane, (0, 0), sigma)
-
-
-def _bands(patch: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Give the finest grain, which is mostly noise, and the band where texture lies."""
-    second = np.array([1, -2, 1], np.float32)
-    return cv2.sepFilter2D(patch, -1, second, second), _blur(patch, 0.8) - _blur(patch, 1.6)
-
-
-@cache
-def _white_ratio() -> float:
-    impulse = np.zeros((21, 21), np.float32)
-    impulse[10, 10] = 1
-    grain, band = _bands(impulse)
-    return float(np.linalg.norm(band) / np.linalg.norm(grain))
 
 
 def _deviation(values: NDArray[np.float32]) -> float:

@@ -21,7 +21,8 @@ class QualityFilter(ImageStage):
     min_sharpness : float
         The ratio of fine to coarse contrast.
     min_texture : float
-        The iris's own contrast in grey levels, beyond sensor noise. It stops plain discs.
+        The contrast along the iris, as a share of its brightness, beyond sensor noise.
+        It stops plain discs.
 
     Examples
     --------
@@ -32,7 +33,7 @@ class QualityFilter(ImageStage):
     """
 
     def __init__(
-        self, min_usable_area: float = 0.1, min_sharpness: float = 0.3, min_texture: float = 0.08
+        self, min_usable_area: float = 0.1, min_sharpness: float = 0.4, min_texture: float = 0.008
     ) -> None:
         self.min_usable_area = min_usable_area
         self.min_sharpness = min_sharpness

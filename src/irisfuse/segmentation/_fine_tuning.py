@@ -64,7 +64,7 @@ def _lesson(number: int, image: Any, mask: Any) -> Lesson:
     [sample] = IrisSegmenter().transform([read_image(image).replace(mask=levels > levels.max() // 2)])
     if sample.rejection:
         raise InputError(
-            f"The boundaries of {sample.source or f'image {number}'} cannot be found: {sample.rejection.reason}. "
+            f"Cannot find the boundaries in {sample.source or f'image {number}'}: {sample.rejection.reason}. "
             "Leave it out, or pass it as a Sample with a geometry."
         )
     return Lesson.of(sample)

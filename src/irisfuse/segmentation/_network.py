@@ -25,7 +25,7 @@ class Network:
             raise WeightsError(f"Cannot load the segmenter's weights from {path}: {error}") from error
 
     def look(self, gray: NDArray[np.uint8], window: Window) -> NDArray[np.float32]:
-        """Give the planes' logits in a window, of shape (4, rows, columns). Beyond the image they are guesses."""
+        """Give the planes' logits in a window, of shape (4, rows, columns)."""
         return np.asarray(self._session.run(None, {"images": window.network_input(gray)[None, None]})[0][0])
 
 

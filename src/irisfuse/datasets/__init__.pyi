@@ -4,3 +4,6 @@ from ._load_folder import load_folder as load_folder
 from ._make_eyes import SyntheticEyes as SyntheticEyes
 from ._make_eyes import make_eyes as make_eyes
 from ._make_eyes import make_non_eyes as make_non_eyes
+from ._traits import ArtificialPeople as ArtificialPeople
+from ._traits import load_artificial_people as load_artificial_people
+from ._traits import load_traits as load_traits

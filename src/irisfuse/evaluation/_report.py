@@ -152,6 +152,7 @@ class Report:
             "intervals": {name: (figure.low, figure.high) for name, figure in self.figures.items()},
             "counts": self.counts,
             "rejections": self._reasons,
+            "notes": self._study.notes,
             "folds": folds,
             "setup": self.setup,
         }
@@ -242,7 +243,7 @@ class Report:
 
     @property
     def _notes(self) -> list[str]:
-        notes = []
+        notes = list(self._study.notes)
         if thresholds := sorted({fold.threshold for fold in self.folds if fold.threshold is not None}):
             ends = dict.fromkeys(f"{threshold:.4g}" for threshold in (thresholds[0], thresholds[-1]))
             notes.append(f"Threshold: {' to '.join(ends)}")

@@ -46,6 +46,8 @@ class Study:
         For each row, the first with the same content.
     digest : str
         A fingerprint of the images and their labels.
+    notes : tuple of str
+        What the data set wants every reader of its figures to know.
     """
 
     images: Any
@@ -56,6 +58,7 @@ class Study:
     sessions: NDArray[Any]
     originals: Rows
     digest: str
+    notes: tuple[str, ...] = ()
     thumbnails: dict[int, NDArray[np.floating]] = field(default_factory=dict)
 
     @classmethod
@@ -76,9 +79,8 @@ class Study:
         _, distinct, copies = np.unique(digests, return_index=True, return_inverse=True)
         content = repr((digests, identities.tolist(), persons.tolist(), sessions.tolist()))
         digest = hashlib.sha256(content.encode()).hexdigest()[:16]
-        return cls(
-            images, np.sort(distinct), classes, identities, persons, sessions, distinct[copies], digest
-        )
+        rows, notes = np.sort(distinct), getattr(data, "notes", ())
+        return cls(images, rows, classes, identities, persons, sessions, distinct[copies], digest, notes)
 
     def only(self, rows: Rows) -> "Study":
         """Give the study of some of the rows."""

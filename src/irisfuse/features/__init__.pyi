@@ -20,3 +20,4 @@ from ._lbp import LBP as LBP
 from ._maps import FeatureMap as FeatureMap
 from ._maps import IntensityMap as IntensityMap
 from ._meemd import MEEMD as MEEMD
+from ._statistics import TextureStatistics as TextureStatistics

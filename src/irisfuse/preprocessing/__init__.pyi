@@ -6,3 +6,4 @@ from ._formats import Resize as Resize
 from ._masking import fill_masked as fill_masked
 from ._masking import pad_image as pad_image
 from ._masking import resize_image as resize_image
+from ._trait import Trait as Trait

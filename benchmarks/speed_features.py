@@ -12,11 +12,13 @@ import joblib
 import numpy as np
 import torch
 import torchvision
-from skimage.feature import hog, local_binary_pattern
+from numpy.lib.stride_tricks import sliding_window_view
+from skimage.feature import graycomatrix, graycoprops, hog, local_binary_pattern
+from skimage.filters import gabor
 
 from irisfuse import Sample
 from irisfuse.datasets import make_eyes
-from irisfuse.features import HOG, LBP, VGG16, ResNet152
+from irisfuse.features import CSLBP, GLCM, HOG, LBP, VGG16, Gabor, GLCMMap, ResNet152
 from irisfuse.normalization import RubberSheet
 
 from ._timing import Comparison, cpu_seconds, print_comparisons
@@ -33,6 +35,29 @@ def compare_textures(name: str, samples: list[Sample]) -> Iterator[Comparison]:
         ours = cpu_seconds(partial(stage.transform, samples))
         theirs = cpu_seconds(lambda peer=peer: [peer(sample.gray) for sample in samples])
         yield Comparison(f"{stage}, {name}", ours / len(samples), "scikit-image", theirs / len(samples))
+
+
+def compare_banks(strips: list[Sample]) -> Iterator[Comparison]:
+    """The peer is spared the mask and the pooling. It has no CS-LBP, so its plain LBP stands in."""
+    angles, strip = np.arange(4) * np.pi / 4, strips[0].gray
+
+    def statistics(patch: np.ndarray, stage: GLCM | GLCMMap) -> list[np.ndarray]:
+        matrices = graycomatrix(patch // (256 // stage.levels), [stage.distance], angles, stage.levels, True)
+        return [graycoprops(matrices, name) for name in stage.statistics]
+
+    cells = [cell for band in np.vsplit(strip, 8) for cell in np.hsplit(band, 16)]
+    windows = sliding_window_view(np.pad(strip[::2, ::2], 3), (7, 7)).reshape(-1, 7, 7)
+    for stage, peer in [
+        (
+            Gabor(),
+            lambda: [gabor(strip / 255, 1 / length, angle) for length in (4, 8, 16) for angle in angles],
+        ),
+        (CSLBP(), partial(local_binary_pattern, strip, P=8, R=2)),
+        (GLCM(), lambda: [statistics(cell, GLCM()) for cell in cells]),
+        (GLCMMap(), lambda: [statistics(window, GLCMMap()) for window in windows]),
+    ]:
+        ours = cpu_seconds(partial(stage.transform, strips)) / len(strips)
+        yield Comparison(f"{stage}, 64 x 512", ours, "scikit-image", cpu_seconds(peer, warm_up=False))
 
 
 def compare_networks(strips: list[Sample], folder: Path) -> Iterator[Comparison]:
@@ -58,6 +83,7 @@ if __name__ == "__main__":
             [
                 *compare_textures("64 x 512", strips),
                 *compare_textures("1200 x 1600", [photograph]),
+                *compare_banks(strips),
                 *compare_networks(strips, Path(folder)),
             ]
         )

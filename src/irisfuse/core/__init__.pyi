@@ -13,11 +13,13 @@ from ._extras import import_extra as import_extra
 from ._fingerprint import digest_image as digest_image
 from ._flow import leaves as leaves
 from ._flow import name_steps as name_steps
+from ._folds import inner_folds as inner_folds
 from ._fusion import Fusion as Fusion
 from ._geometry import Boundary as Boundary
 from ._geometry import Geometry as Geometry
 from ._geometry import full_turn as full_turn
 from ._jit import kernel as kernel
+from ._labels import encode_labels as encode_labels
 from ._labels import name_rows as name_rows
 from ._labels import unknown_label_for as unknown_label_for
 from ._parallel import count_workers as count_workers
@@ -25,6 +27,7 @@ from ._parallel import map_chunks as map_chunks
 from ._parallel import progress as progress
 from ._pipeline import Pipeline as Pipeline
 from ._pipeline import make_pipeline as make_pipeline
+from ._pipeline import pair_matcher as pair_matcher
 from ._reading import as_inputs as as_inputs
 from ._reading import name_of as name_of
 from ._reading import read_image as read_image

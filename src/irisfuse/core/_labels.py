@@ -1,11 +1,29 @@
-"""The label that names no one."""
+"""Numbering identities, and the label that names no one."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.validation import column_or_1d
 
 from irisfuse.exceptions import InputError
+
+
+def encode_labels(stage: Any, y: Any, n_rows: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """Check the labels given to a stage. Give the sorted identities, and each row's index among them."""
+    name = type(stage).__name__
+    if y is None:
+        raise InputError(f"{name} requires y to be passed, but the target y is None. Give the identities.")
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != n_rows:
+        raise InputError(f"{name} was given {n_rows} rows, but {len(labels)} identities.")
+    # scikit-learn's own check warns when most labels are distinct, which is usual here.
+    if labels.dtype.kind == "f" and not (np.isfinite(labels) & (labels == labels.round())).all():
+        raise InputError("Identities are text or whole numbers, but these are continuous or NaN.")
+    try:
+        return np.unique(labels, return_inverse=True)
+    except TypeError as error:
+        raise InputError("The identities mix types, or some are missing. Make them all text.") from error
 
 
 def unknown_label_for(labels: NDArray[Any], chosen: Any = None) -> Any:

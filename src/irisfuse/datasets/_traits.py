@@ -125,7 +125,7 @@ def load_artificial_people(
     count = max(most, 1) if n_people is None else check_count("n_people", n_people)
     if count > most:
         raise InputError(
-            f"{scarcest!r} has only {most} identities with at least {least} images. Lower n_people or n_images."
+            f"{scarcest!r} has only {most} identities with {least} or more images. Ask for fewer."
         )
 
     orders = {trait: random.permutation(len(found)) for trait, found in donors.items()}

@@ -1,5 +1,4 @@
 from . import core as core
-from . import quality as quality
 from . import datasets as datasets
 from . import emd as emd
 from . import evaluation as evaluation
@@ -13,6 +12,7 @@ from . import normalization as normalization
 from . import optimize as optimize
 from . import plot as plot
 from . import preprocessing as preprocessing
+from . import quality as quality
 from . import recipes as recipes
 from . import segmentation as segmentation
 from . import selection as selection
@@ -36,3 +36,4 @@ __version__: str
 from ._compare import Decision as Decision
 from ._compare import Status as Status
 from ._compare import compare as compare
+from .evaluation import calibrate as calibrate

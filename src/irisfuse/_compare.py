@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from irisfuse import recipes
-from irisfuse.core import Pipeline, Templates, as_inputs, name_of
-from irisfuse.exceptions import InputError, MissingStageError
+from irisfuse.core import Pipeline, Templates, as_inputs, name_of, pair_matcher
+from irisfuse.exceptions import InputError
 
 
 class Status(StrEnum):
@@ -96,12 +96,7 @@ def compare(a: Any, b: Any, *, model: Pipeline | None = None, threshold: float |
 
 def decision_threshold(model: Pipeline, threshold: float | None) -> float:
     """Give the caller's threshold, or else the model's, for a model that compares pairs."""
-    matcher = model.last_stage
-    if not hasattr(matcher, "distances"):
-        raise MissingStageError(
-            f"This model ends in {type(matcher).__name__}, which does not compare pairs. "
-            "End it with HammingMatcher(), CosineMatcher() or EuclideanMatcher()."
-        )
+    pair_matcher(model)
     threshold = model.threshold if threshold is None else threshold
     if threshold is None:
         raise InputError("This model has no threshold. Pass threshold=, or set one with irisfuse.calibrate.")

@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any, Self
+from contextlib import nullcontext
+from functools import wraps
+from typing import Any, Self, TypeVar, cast
 
+import joblib
 import numpy as np
 import sklearn.pipeline
 from numpy.typing import NDArray
 from sklearn.base import is_classifier
-from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 
@@ -21,6 +23,8 @@ from ._labels import name_rows, refuse_unknown_label
 from ._sample import Rejection
 from ._stages import Stage
 
+Method = TypeVar("Method", bound=Callable[..., Any])
+
 
 def _ends_with(method: str) -> Callable[["Pipeline"], bool]:
     return lambda pipeline: hasattr(pipeline.last_stage, method)
@@ -28,6 +32,17 @@ def _ends_with(method: str) -> Callable[["Pipeline"], bool]:
 
 def _transforms(pipeline: "Pipeline") -> bool:
     return pipeline.last_stage is None or hasattr(pipeline.last_stage, "transform")
+
+
+def _in_its_threads(method: Method) -> Method:
+    """Let the pipeline's ``n_jobs`` reach every step, the matcher included."""
+
+    @wraps(method)
+    def limited(pipeline: "Pipeline", *args: Any, **kwargs: Any) -> Any:
+        with nullcontext() if pipeline.n_jobs is None else joblib.parallel_config(n_jobs=pipeline.n_jobs):
+            return method(pipeline, *args, **kwargs)
+
+    return cast(Method, limited)
 
 
 class Pipeline(sklearn.pipeline.Pipeline):
@@ -46,7 +61,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
     memory : path or Cache, optional
         Keep what the image stages and extractors make of each image, and never compute it again.
     n_jobs : int, optional
-        Threads for those stages. By default :func:`joblib.parallel_config` decides, or else all cores.
+        Threads for the stages. By default :func:`joblib.parallel_config` decides, or else all cores.
     unknown_label : object, optional
         What :meth:`predict` gives for no one: by default -1 among numbers and ``""`` among strings.
 
@@ -122,6 +137,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
         return self._as_output(self._flow().through(self.steps, Batch.of(X)), X)
 
     @available_if(_ends_with("predict"))
+    @_in_its_threads
     def predict(self, X: Any, **params: Any) -> NDArray[Any]:
         """Name the identity in each image, or give ``unknown_label``."""
         batch, last = self._features(X), self.last_stage
@@ -133,6 +149,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
         return name_rows(labels, batch.spread(indices, -1), self.unknown_label)
 
     @available_if(_ends_with("predict_proba"))
+    @_in_its_threads
     def predict_proba(self, X: Any, **params: Any) -> NDArray[np.floating]:
         """Give probabilities of shape (n_images, n_classes). Only :meth:`predict` decides."""
         batch = self._features(X)
@@ -146,6 +163,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
             return np.log(self.predict_proba(X, **params))
 
     @available_if(_ends_with("decision_function"))
+    @_in_its_threads
     def decision_function(self, X: Any, **params: Any) -> NDArray[np.floating]:
         """Give scores, higher for more alike, of shape (n_images, n_classes); 1-D for two classes."""
         batch = self._features(X)
@@ -167,9 +185,11 @@ class Pipeline(sklearn.pipeline.Pipeline):
     @available_if(_ends_with("predict"))
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Give the accuracy, with rejected images counted as errors."""
-        correct = self.predict(X).astype(object) == np.asarray(y).astype(object)
-        return float(accuracy_score(np.ones_like(correct), correct, sample_weight=sample_weight))
+        batch = Batch.of(X, y)
+        correct = self.predict(batch.values).astype(object) == np.asarray(batch.labels, object)
+        return float(np.average(correct, weights=sample_weight))
 
+    @_in_its_threads
     def distances(self, probes: Any, references: Any = None) -> NDArray[np.floating]:
         """Compare every probe with every reference. Lower is more alike.
 
@@ -183,14 +203,10 @@ class Pipeline(sklearn.pipeline.Pipeline):
         ndarray of shape (n_probes, n_references)
             ``inf`` where an image was rejected or two irises overlap too little.
         """
-        if not hasattr(self.last_stage, "distances"):
-            raise MissingStageError(
-                f"This pipeline ends in {type(self.last_stage).__name__}, which does not compare pairs. "
-                "End it with HammingMatcher(), CosineMatcher() or EuclideanMatcher()."
-            )
+        matcher = pair_matcher(self)
         rows = self._features(probes)
         columns = rows if references is None else self._features(references)
-        distances = self.last_stage.distances(rows.values, None if references is None else columns.values)
+        distances = matcher.distances(rows.values, None if references is None else columns.values)
         return columns.spread(rows.spread(distances, np.inf).T, np.inf).T
 
     def rejections(self, X: Any) -> list[Rejection | None]:
@@ -217,6 +233,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
     def _features(self, X: Any) -> Batch:
         return self._flow().through(list(leaves(self.steps))[:-1], Batch.of(X))
 
+    @_in_its_threads
     def _fit_rows(self, batch: Batch, params: dict[str, Any]) -> Batch:
         steps, last, given = list(leaves(self.steps)), self.last_stage, batch.labels
         self._check_steps(steps, params)
@@ -260,7 +277,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
             )
             if len(self.unenrolled_):
                 message += f" {len(self.unenrolled_)} identities have no usable image: see unenrolled_."
-            warnings.warn(message, RejectionWarning, stacklevel=4)
+            warnings.warn(message, RejectionWarning, stacklevel=5)
 
     def _for_every_class(self, scores: Any, fill: Any) -> NDArray[np.floating]:
         """Add a column for each identity that could not be enrolled."""
@@ -274,6 +291,16 @@ class Pipeline(sklearn.pipeline.Pipeline):
     def _as_output(batch: Batch, X: Any) -> Any:
         output = batch.restored()
         return output.set_axis(X.index) if hasattr(output, "iloc") and hasattr(X, "iloc") else output
+
+
+def pair_matcher(pipeline: Pipeline) -> Any:
+    """Give a pipeline's last stage, which must be one that compares pairs."""
+    if not hasattr(pipeline.last_stage, "distances"):
+        raise MissingStageError(
+            f"This pipeline ends in {type(pipeline.last_stage).__name__}, which does not compare pairs. "
+            "End it with HammingMatcher(), CosineMatcher() or EuclideanMatcher()."
+        )
+    return pipeline.last_stage
 
 
 def make_pipeline(

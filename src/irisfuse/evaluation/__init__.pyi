@@ -1,5 +1,6 @@
 from ._audit import Audit as Audit
 from ._audit import audit as audit
+from ._calibration import calibrate as calibrate
 from ._comparison import Comparison as Comparison
 from ._comparison import ablate as ablate
 from ._comparison import compare_models as compare_models

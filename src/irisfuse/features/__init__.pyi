@@ -1,3 +1,5 @@
+from ._blocks import GaborBlocks as GaborBlocks
+from ._blocks import HaarBlocks as HaarBlocks
 from ._cnn import CNN as CNN
 from ._cnn import VGG16 as VGG16
 from ._cnn import ResNet152 as ResNet152
@@ -20,4 +22,9 @@ from ._lbp import LBP as LBP
 from ._maps import FeatureMap as FeatureMap
 from ._maps import IntensityMap as IntensityMap
 from ._meemd import MEEMD as MEEMD
+from ._mmth import MMTH as MMTH
 from ._statistics import TextureStatistics as TextureStatistics
+from ._unbalanced_haar import UnbalancedHaar as UnbalancedHaar
+from ._unbalanced_haar_transform import HaarExpansion as HaarExpansion
+from ._unbalanced_haar_transform import unbalanced_haar as unbalanced_haar
+from ._unbalanced_haar_transform import universal_threshold as universal_threshold

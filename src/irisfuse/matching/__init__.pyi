@@ -1,9 +1,13 @@
 from ._classifier import ClassifierMatcher as ClassifierMatcher
+from ._colony_network import ColonyNetworkMatcher as ColonyNetworkMatcher
+from ._credible import CredibleMatcher as CredibleMatcher
 from ._distance import DistanceMatcher as DistanceMatcher
+from ._gated_network import GatedNetworkMatcher as GatedNetworkMatcher
 from ._hamming import HammingMatcher as HammingMatcher
 from ._mlp import MLPMatcher as MLPMatcher
 from ._score_fusion import ScoreFusion as ScoreFusion
 from ._svm import SVMMatcher as SVMMatcher
+from ._svm_rf import SVMRFMatcher as SVMRFMatcher
 from ._trees import GradientBoostingMatcher as GradientBoostingMatcher
 from ._trees import RandomForestMatcher as RandomForestMatcher
 from ._trees import XGBoostMatcher as XGBoostMatcher

@@ -6,6 +6,7 @@ from ._identification import cmc as cmc
 from ._identification import fnir as fnir
 from ._identification import fpir as fpir
 from ._identification import mate_ranks as mate_ranks
+from ._pairs import sample_pairs as sample_pairs
 from ._verification import auc as auc
 from ._verification import decidability as decidability
 from ._verification import eer as eer

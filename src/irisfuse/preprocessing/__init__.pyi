@@ -1,3 +1,5 @@
+from ._adaptive_median import AdaptiveMedian as AdaptiveMedian
+from ._augment import Augment as Augment
 from ._crop import Crop as Crop
 from ._denoise import Denoise as Denoise
 from ._equalize import Equalize as Equalize
@@ -6,4 +8,6 @@ from ._formats import Resize as Resize
 from ._masking import fill_masked as fill_masked
 from ._masking import pad_image as pad_image
 from ._masking import resize_image as resize_image
+from ._stable_features import LaplacianOfGaussian as LaplacianOfGaussian
+from ._stable_features import StableFeatures as StableFeatures
 from ._trait import Trait as Trait

@@ -1,0 +1,117 @@
+"""Localisation by a sweep of thresholds and concentric circles."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_positive, full_turn
+from irisfuse.exceptions import InputError, UnusableImageError
+
+from ._circles import search_circle
+from ._contours import find_edges, fit_boundary
+
+_SPOKES = full_turn(36)
+_NEAREST_LIMBUS = 1.5  # In pupil radii.
+_SMALLEST_PUPIL = 0.03  # A radius, as a share of the image's shorter side.
+_CONTOUR_REACHES = (0.12, 0.08, 0.05, 0.03)  # In radii. The contour looks less far as it settles.
+
+
+class SweepSegmenter(ImageStage):
+    """Find the pupil by a sweep of thresholds, and the iris as a concentric circle.
+
+    Each threshold gives dark regions, whose holes are filled. The threshold with the fewest regions
+    wins, and the extents of its largest region give the pupil. The iris ends where the equalised
+    image brightens most. This is the localisation of *A Dimensionality Reduced Iris Recognition
+    System with Aid of AI Techniques*.
+
+    It suits near-infrared close-ups, and masks neither lids nor glare. :class:`IrisSegmenter` does.
+
+    Parameters
+    ----------
+    thresholds : sequence of float
+        Shares of the image's highest grey level.
+    min_roundness : float
+        Pass over a threshold whose largest region overlaps its own circle by less than this, as
+        intersection over union. At 0, the paper's rule, a dark iris or a shadow often wins.
+    contours : bool
+        Whether to draw both circles onto the nearest edges, as smooth active contours. After *New
+        Methods in Iris Recognition*.
+
+    Examples
+    --------
+    >>> distances = np.hypot(*np.ogrid[-120:120, -160:160])
+    >>> eye = np.select([distances < 30, distances < 90], [10, 140], 220)
+    >>> SweepSegmenter().transform([eye])[0].geometry.pupil
+    Boundary(x=160.0, y=120.0, radius=29.5, harmonics=())
+    """
+
+    def __init__(
+        self,
+        thresholds: Sequence[float] = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5),
+        *,
+        min_roundness: float = 0.7,
+        contours: bool = False,
+    ) -> None:
+        self.thresholds = thresholds
+        self.min_roundness = min_roundness
+        self.contours = contours
+
+    def apply(self, sample: Sample) -> Sample:
+        """Segment one sample."""
+        if sample.unwrapped:
+            raise InputError("SweepSegmenter takes images of eyes, but it was given a strip.")
+        gray = sample.gray
+        pupil = self._find_pupil(gray)
+        radii = (_NEAREST_LIMBUS * pupil.radius, len(gray) / 2)
+        iris, contrast = search_circle(cv2.equalizeHist(gray), (pupil.x, pupil.y), radii, angles=_SPOKES)
+        if not contrast:
+            raise UnusableImageError("no iris was found around the pupil")
+        if self.contours:
+            smooth = cv2.GaussianBlur(gray, (0, 0), 1.5)
+            pupil, iris = _settle(smooth, pupil, stiffness=1), _settle(smooth, iris, stiffness=20)
+        geometry = Geometry(pupil, iris)
+        return sample.replace(geometry=geometry, mask=geometry.annulus(gray.shape))
+
+    def _find_pupil(self, gray: NDArray[np.uint8]) -> Boundary:
+        if np.ndim(self.thresholds) != 1 or not len(self.thresholds):
+            raise InputError(
+                f"thresholds must list one or more, such as (0.1, 0.2), not {self.thresholds!r}."
+            )
+        least = check_positive("min_roundness", self.min_roundness, most=1) if self.min_roundness else 0
+        white, fewest, pupil = int(gray.max()), np.inf, None
+        for share in sorted(check_positive("thresholds", share, most=1) for share in self.thresholds):
+            outlines = _outlines(gray < share * white)
+            if not 0 < len(outlines) <= fewest:
+                continue
+            circle, roundness = _as_circle(max(outlines, key=cv2.contourArea))
+            fits = _SMALLEST_PUPIL * min(gray.shape) <= circle.radius < len(gray) / 2 / _NEAREST_LIMBUS
+            if fits and roundness >= least:
+                fewest, pupil = len(outlines), circle
+        if pupil is None:
+            raise UnusableImageError("no pupil was found")
+        return pupil
+
+
+def _outlines(dark: NDArray[np.bool_]) -> Sequence[NDArray[np.int32]]:
+    """Outline the regions. Leaving out inner outlines is the same as filling holes with a cross."""
+    return list(cv2.findContours(dark.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+
+
+def _as_circle(outline: NDArray[np.int32]) -> tuple[Boundary, float]:
+    """Give the circle of a region's horizontal and vertical extents, and how well the two overlap."""
+    left, top, width, height = cv2.boundingRect(outline)
+    circle = Boundary((width - 1) / 2, (height - 1) / 2, (width + height) / 4)
+    region = cv2.drawContours(np.zeros((height, width), np.uint8), [outline], 0, 1, -1, offset=(-left, -top))
+    shared = np.count_nonzero(region & circle.fill(region.shape))
+    return circle.moved(1, left, top), shared / (np.count_nonzero(region) + np.pi * circle.radius**2 - shared)
+
+
+def _settle(gray: NDArray[np.uint8], boundary: Boundary, stiffness: float) -> Boundary:
+    """Let edges pull a contour, against the stiffness that keeps it round."""
+    for reach in _CONTOUR_REACHES:
+        points, rises = find_edges(gray, boundary, max(reach * boundary.radius, 1.5))
+        pulls = np.clip(rises / max(np.median(rises), 1), 0.01, 1)
+        boundary = fit_boundary(points, pulls, boundary, 3, stiffness)[0]
+    return boundary

@@ -20,6 +20,7 @@ from irisfuse.matching import (
     MLPMatcher,
     RandomForestMatcher,
     SVMMatcher,
+    SVMRFMatcher,
     VotingMatcher,
     XGBoostMatcher,
 )
@@ -28,6 +29,7 @@ MATCHERS = [
     EuclideanMatcher(),
     CosineMatcher(),
     SVMMatcher(),
+    SVMRFMatcher(n_estimators=10, cv=2, random_state=0),
     SVMMatcher(kernel="rbf"),
     RandomForestMatcher(15, n_jobs=1, random_state=0),
     GradientBoostingMatcher(10, random_state=0),

@@ -14,3 +14,4 @@ from ._trees import XGBoostMatcher as XGBoostMatcher
 from ._vector_distances import CosineMatcher as CosineMatcher
 from ._vector_distances import EuclideanMatcher as EuclideanMatcher
 from ._voting import VotingMatcher as VotingMatcher
+from ._cbam_densenet import CBAMDenseNet as CBAMDenseNet

@@ -4,7 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
 from sklearn.utils.validation import check_is_fitted
 
 from irisfuse.core import as_vectors
@@ -98,3 +99,20 @@ def common_scale(vectors: NDArray[np.floating]) -> tuple[NDArray[np.float64], fl
     """
     variance = vectors.var(axis=0, dtype=np.float64).mean()
     return vectors.mean(axis=0, dtype=np.float64), float(np.sqrt(variance)) or 1.0
+
+
+def raised(scores: NDArray[np.floating], power: float) -> NDArray[np.floating]:
+    """Raise probabilities to a power and rescale them, all as logarithms."""
+    return np.asarray(log_softmax(scores * power, axis=1))
+
+
+def calibrate(
+    scores: NDArray[np.floating], owners: NDArray[np.intp], powers: tuple[float, float]
+) -> tuple[float, Any]:
+    """Give the power that makes the true identities likeliest, and each row's log likelihood under it."""
+
+    def likelihoods(power: float) -> Any:
+        return raised(scores, power)[np.arange(len(owners)), owners]
+
+    power = minimize_scalar(lambda power: -likelihoods(power).mean(), bounds=powers).x
+    return float(power), likelihoods(power)

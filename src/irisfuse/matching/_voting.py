@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.special import logsumexp, softmax
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
@@ -15,7 +14,7 @@ from sklearn.utils import check_random_state
 from irisfuse.core import map_chunks, name_steps
 from irisfuse.exceptions import InputError, InputTypeError
 
-from ._classifier import ClassifierMatcher, hold_out, log_probabilities
+from ._classifier import ClassifierMatcher, calibrate, hold_out, log_probabilities, raised
 from ._mlp import MLPMatcher
 from ._svm import SVMMatcher
 from ._trees import GradientBoostingMatcher, RandomForestMatcher, XGBoostMatcher
@@ -118,7 +117,7 @@ class VotingMatcher(ClassifierMatcher):
 
     def _scores(self, vectors: NDArray[np.floating]) -> NDArray[np.floating]:
         votes = [
-            np.log(self.weights_[name]) + _raised(log_probabilities(member, vectors), self.powers_[name])
+            np.log(self.weights_[name]) + raised(log_probabilities(member, vectors), self.powers_[name])
             for name, member in self.members_.items()
         ]
         return np.asarray(logsumexp(votes, axis=0))
@@ -141,7 +140,7 @@ class VotingMatcher(ClassifierMatcher):
 
         def attempt(member: Any) -> tuple[float, Any]:
             scores = log_probabilities(clone(member).fit(vectors[~held], owners[~held]), vectors[held])
-            return _calibrate(scores, owners[held])
+            return calibrate(scores, owners[held], _POWERS)
 
         powers, likelihoods = map(np.array, zip(*self._for_each(members, attempt), strict=True))
         # Expectation-maximisation for a mixture, with one made-up row that only the favourite explains.
@@ -165,17 +164,3 @@ def _seeded(member: Any, random: np.random.RandomState) -> Any:
         if key.endswith("random_state") and value is None
     }
     return clone(member).set_params(**seeds)
-
-
-def _raised(scores: NDArray[np.floating], power: float) -> NDArray[np.floating]:
-    return np.asarray(log_softmax(scores * power, axis=1))
-
-
-def _calibrate(scores: NDArray[np.floating], owners: NDArray[np.intp]) -> tuple[float, Any]:
-    """Give the power that makes the true identities likeliest, and each row's log likelihood under it."""
-
-    def likelihoods(power: float) -> Any:
-        return _raised(scores, power)[np.arange(len(owners)), owners]
-
-    power = minimize_scalar(lambda power: -likelihoods(power).mean(), bounds=_POWERS).x
-    return float(power), likelihoods(power)

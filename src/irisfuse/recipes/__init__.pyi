@@ -2,3 +2,4 @@ from ._by_name import by_name as by_name
 from ._by_name import names as names
 from ._default import default as default
 from ._meemd_fusion import meemd_fusion as meemd_fusion
+from ._multibiometric import multibiometric as multibiometric

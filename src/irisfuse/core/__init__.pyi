@@ -5,6 +5,7 @@ from ._checks import check_choice as check_choice
 from ._checks import check_count as check_count
 from ._checks import check_positive as check_positive
 from ._checks import check_shape as check_shape
+from ._cluster import Shard as Shard
 from ._code import Code as Code
 from ._code import CodeLayout as CodeLayout
 from ._codes import Codes as Codes
@@ -24,6 +25,7 @@ from ._labels import name_rows as name_rows
 from ._labels import unknown_label_for as unknown_label_for
 from ._parallel import count_workers as count_workers
 from ._parallel import map_chunks as map_chunks
+from ._parallel import map_shards as map_shards
 from ._parallel import progress as progress
 from ._pipeline import Pipeline as Pipeline
 from ._pipeline import make_pipeline as make_pipeline

@@ -52,6 +52,11 @@ class Chain:
         key = _join(self.key, digest_stage(stage))
         return Chain(self.cache, _CachedStep(self, stream, self.cache, key), key)
 
+    def elsewhere(self, stream: Callable[[Iterable[Any]], Iterator[Any]]) -> "Chain":
+        """Give a chain whose rows ``stream`` makes from the inputs in other processes, to cache them here."""
+        inputs, key = Chain(run=lambda jobs: (job.image for job in jobs)), _join(self.key, "elsewhere")
+        return Chain(self.cache, _CachedStep(inputs, stream, self.cache, key), key) if self.cache else self
+
     def fork(self) -> "Chain":
         """Give a chain that several branches can pull from, computing each row once."""
         token = object()

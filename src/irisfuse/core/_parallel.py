@@ -1,12 +1,14 @@
-"""Spreading work over threads, and showing its progress."""
+"""Spreading work over threads or a cluster, and showing its progress."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import joblib
 
 from irisfuse.exceptions import InputError
+
+from ._cluster import Shard, active_client, map_on_cluster, map_on_shards
 
 T = TypeVar("T")
 
@@ -15,11 +17,19 @@ _QUIET_SECONDS = 2
 
 def count_workers(n_jobs: int | None) -> int:
     """Resolve ``n_jobs``. ``None`` follows :func:`joblib.parallel_config`, and else takes every core."""
-    if n_jobs is None:
-        n_jobs = joblib.parallel.get_active_backend()[1] or -1
+    n_jobs = _configured(n_jobs)
     if n_jobs == 0:
         raise InputError("n_jobs=0 has no meaning: give a number of threads, or -1 for every core.")
     return n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
+
+
+def cluster_for(n_jobs: int | None) -> Any:
+    """Give the Dask client that takes portable work, if there is one. ``n_jobs=1`` keeps the work here."""
+    return None if _configured(n_jobs) == 1 else active_client()
+
+
+def _configured(n_jobs: int | None) -> int:
+    return joblib.parallel.get_active_backend()[1] or -1 if n_jobs is None else n_jobs
 
 
 def progress(total: int, label: str, unit: str = "image") -> Any:
@@ -38,18 +48,41 @@ def map_chunks(
     n_jobs: int | None = None,
     label: str = "",
     unit: str = "image",
+    portable: bool = False,
 ) -> Iterator[T]:
-    """Call ``work`` on consecutive slices of ``items``, in threads, and yield the results in order."""
+    """Call ``work`` on consecutive slices of ``items``, in threads, and yield the results in order.
+
+    ``portable`` work changes nothing in place and is worth sending, so a Dask client's workers run it.
+    """
     total = len(items)
-    workers = count_workers(n_jobs) if total > 1 else 1
+    client = cluster_for(n_jobs) if portable and total > 1 else None
+    workers = (
+        1 if total <= 1 else max(sum(client.nthreads().values()), 2) if client else count_workers(n_jobs)
+    )
     size = max(min(max_size, -(-total // workers)), 1)
     if total <= size:
         yield from [work(items)] if total else []
         return
     starts = range(0, total, size)
-    pool = joblib.Parallel(min(workers, len(starts)), prefer="threads", return_as="generator", batch_size=1)
-    results = pool(joblib.delayed(work)(items[start : start + size]) for start in starts)
+    chunks = (items[start : start + size] for start in starts)
+    if client:
+        results = map_on_cluster(client, work, chunks)
+    else:
+        pool = joblib.Parallel(
+            min(workers, len(starts)), prefer="threads", return_as="generator", batch_size=1
+        )
+        results = pool(map(joblib.delayed(work), chunks))
     with progress(total, label, unit) as bar:
         for start, result in zip(starts, results, strict=True):
             bar.update(min(size, total - start))
             yield result
+
+
+def map_shards(work: Callable[[Any], T], shards: Sequence[Shard], *, n_jobs: int | None = None) -> list[T]:
+    """Call ``work`` on each shard's value, in threads or on the Dask workers that keep the shards."""
+    if len(shards) > 1 and (client := cluster_for(n_jobs)):
+        return map_on_shards(client, work, shards)
+    chunks = map_chunks(
+        lambda chunk: [work(shard.value) for shard in chunk], shards, max_size=len(shards), n_jobs=n_jobs
+    )
+    return [result for chunk in chunks for result in chunk]

@@ -15,7 +15,7 @@ from irisfuse.exceptions import InputError, InputTypeError, MissingStageError, U
 from ._batch import Batch, rejection_of
 from ._cache import Cache
 from ._chain import Chain, Job
-from ._parallel import map_chunks
+from ._parallel import cluster_for, map_chunks
 from ._reading import as_inputs
 from ._sample import Rejection, Sample
 
@@ -227,14 +227,23 @@ def stream(
     if not stages:
         return batch
     chain, last = attach(stages, Chain(cache)), stages[-1]
-    chunks = map_chunks(
-        lambda images: list(chain.run([Job(image) for image in images])),
-        as_inputs(batch.values)[: len(batch.origins)],
-        max_size=max(stage.chunk_size for stage in stages),
-        n_jobs=n_jobs,
-        label=type(last).__name__,
-    )
-    rows = [row for chunk in chunks for row in chunk]
+
+    def run(images: Iterable[Any]) -> Iterator[Any]:
+        chunks = map_chunks(
+            lambda chunk: list(chain.run([Job(image) for image in chunk])),
+            list(images),
+            max_size=max(stage.chunk_size for stage in stages),
+            n_jobs=n_jobs,
+            label=type(last).__name__,
+            portable=True,
+        )
+        yield from (row for chunk in chunks for row in chunk)
+
+    images = as_inputs(batch.values)[: len(batch.origins)]
+    if cache and cache.folder is None and cluster_for(n_jobs):  # Workers cannot reach a cache in memory.
+        rows = list(chain.elsewhere(run).run([Job(image) for image in images]))
+    else:
+        rows = list(run(images))
     batch = batch.holding(rows).without(rows)
     values = last._collect(batch.values if len(batch.origins) else [last._stand_in()])
     return batch.holding(values if isinstance(values, list) else last.transform(Computed(values)))

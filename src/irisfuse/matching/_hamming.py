@@ -23,6 +23,7 @@ from irisfuse.exceptions import InputError
 
 from ._alignment import UNIT, Search, align
 from ._distance import DistanceMatcher
+from ._scan import SPACING, scan
 
 # These were chosen on the development sets: see docs/accuracy.md.
 DEFAULT_THRESHOLD = 0.38
@@ -33,6 +34,10 @@ _TURN_PENALTY, _SLIDE_PENALTY = 2, 6
 
 _PAIRS_PER_TASK = 50_000
 _LEAST_PAIRS_FOR_THREADS = 10_000
+_LEAST_USES_TO_SEND = 100  # Sending a code to a cluster costs as much as many comparisons.
+
+_SHORT_LIST_SHARE, _LEAST_SHORT_LIST = 0.03, 128
+_LEAST_BITS_TO_SCAN = 16_384
 
 
 class HammingMatcher(DistanceMatcher):
@@ -105,6 +110,28 @@ class HammingMatcher(DistanceMatcher):
         threshold = self.threshold_
         return np.inf if threshold is None else float(threshold * max(n_templates, 1) ** -_TIGHTENING)
 
+    def near_distances(self, probes: Any, references: Any) -> NDArray[np.floating]:
+        """Give :meth:`distances` for the references that may be a probe's nearest, and ``inf`` for the rest.
+
+        A coarse scan keeps the nearest 3%, and all that it saw too little of to judge.
+        Codes that are few, small or not cyclic are all compared. It uses one thread.
+        """
+        probes, references = self._prepare(probes), self._prepare(references)
+        layout, kept = references.layout, max(int(_SHORT_LIST_SHARE * len(references)), _LEAST_SHORT_LIST)
+        require_same_layout(probes.layout, layout)
+        is_large = layout.cyclic and np.prod(layout.shape) >= _LEAST_BITS_TO_SCAN
+        if (
+            not is_large
+            or layout.packed_shape[0] % (SPACING * layout.words_per_column)
+            or len(references) < 2 * kept
+        ):
+            return self._compare_tile(probes, references)
+        distances = np.full((len(probes), len(references)), np.inf, np.float32)
+        for row, rough in enumerate(self._compare_tile(probes, references, scan)):
+            listed = np.flatnonzero((rough <= np.partition(rough, kept)[kept]) | np.isinf(rough))
+            distances[row, listed] = self._compare_tile(probes[row : row + 1], references[listed])[0]
+        return distances
+
     def enrolment_rejections(self, X: Any) -> list[Rejection | None]:
         """Say which iris codes hold too little to stand for an identity. As probes they still serve."""
         if not _are_codes(X) or not X[0].layout.cyclic:
@@ -154,17 +181,20 @@ class HammingMatcher(DistanceMatcher):
         def compare(tiles: list[tuple[slice, slice]]) -> list[NDArray[np.float32]]:
             return [self._compare_tile(probes[rows], others[columns]) for rows, columns in tiles]
 
+        portable = min(distances.shape) >= _LEAST_USES_TO_SEND
         n_jobs = 1 if distances.size < _LEAST_PAIRS_FOR_THREADS else None
-        chunks = map_chunks(compare, tiles, max_size=1, n_jobs=n_jobs, label="Comparing", unit="tile")
+        chunks = map_chunks(
+            compare, tiles, max_size=1, n_jobs=n_jobs, label="Comparing", unit="tile", portable=portable
+        )
         for (rows, columns), [tile] in zip(tiles, chunks, strict=True):
             distances[rows, columns] = tile
             if references is None:
                 distances[columns, rows] = tile.T
         return distances
 
-    def _compare_tile(self, probes: Codes, references: Codes) -> NDArray[np.float32]:
+    def _compare_tile(self, probes: Codes, references: Codes, count: Any = align) -> NDArray[np.float32]:
         layout = probes.layout
-        leads, counts = align(_read_only(probes.words), _read_only(references.words), self._search(layout))
+        leads, counts = count(_read_only(probes.words), _read_only(references.words), self._search(layout))
         least = max(self.min_overlap * np.prod(layout.shape), 1.0)
         redundancies = _read_only(probes.redundancies), _read_only(references.redundancies)
         return np.asarray(

@@ -69,6 +69,19 @@ def store(typing_context: Any, array: Any, row: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing_context: Any, array: Any, row: Any) -> Any:
+    """Start to bring a row into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_row_pointer(context, builder, array, *arguments), cgutils.voidptr_t)
+        hint = ir.FunctionType(ir.VoidType(), [address.type, _INTEGER, _INTEGER, _INTEGER])
+        function = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
+        builder.call(function, [address, _INTEGER(0), _INTEGER(3), _INTEGER(1)])  # To read, soon, as data.
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
 def splat(typing_context: Any, number: Any) -> Any:
     """Put one number in every lane."""
 

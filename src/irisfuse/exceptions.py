@@ -37,5 +37,27 @@ class WeightsError(IrisfuseError, OSError):
     """A network's weights cannot be had."""
 
 
+class FormatError(IrisfuseError, ValueError):
+    """A saved model, a template or a gallery is damaged, foreign, or beyond this version of irisfuse."""
+
+
+class EncoderMismatchError(IrisfuseError, ValueError):
+    """Templates come from different encoders, so their distance would mean nothing."""
+
+
+class StorageError(IrisfuseError, OSError):
+    """A file cannot be read or written, as when the disk is full."""
+
+
+class UnknownIdentityError(IrisfuseError, KeyError):
+    """An identity is not in the gallery."""
+
+    __str__ = Exception.__str__  # KeyError would quote the message.
+
+
+class DuplicateError(IrisfuseError, ValueError):
+    """An eye is already enrolled under another identity."""
+
+
 class RejectionWarning(UserWarning):
-    """Some images were left out of fitting."""
+    """Some images were left out of fitting or enrolment."""

@@ -32,6 +32,8 @@ class Codes:
         expected = (len(self.redundancies), *self.layout.packed_shape)
         if self.words.shape != expected or self.words.dtype != np.uint32:
             raise InputError(f"The words of these codes must be uint32 of shape {expected}.")
+        if self.redundancies.ndim != 1 or self.redundancies.dtype != np.float32:
+            raise InputError("The redundancies of codes must be float32, one for each.")
 
     @classmethod
     def of(cls, codes: Sequence[Code]) -> "Codes":

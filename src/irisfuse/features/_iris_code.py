@@ -65,6 +65,8 @@ class IrisCode(Encoder):
     (4, 16, 256)
     """
 
+    revision = _REVISION
+
     def __init__(self, shape: tuple[int, int] = (16, 256), scale: float = 1.0, fragile: float = 0.16) -> None:
         self.shape = shape
         self.scale = scale

@@ -26,7 +26,6 @@ from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._base import Matcher, as_decision
 
-_RULES = ("mean", "min", "max")
 _CALIBRATION_ROWS = 256
 _FARTHEST = 1e30
 
@@ -91,6 +90,8 @@ class ScoreFusion(Matcher):
     ['bob']
     """
 
+    _rules: tuple[str, ...] = ("mean", "min", "max")
+
     def __init__(
         self,
         members: Sequence[Any],
@@ -136,6 +137,9 @@ class ScoreFusion(Matcher):
             if self.normalize:
                 self.scales_[name] = self._scale(name, Templates.of(member, take(X, few)), owners[few])
             member.memory = memory
+        return self._enrol()
+
+    def _enrol(self) -> Self:
         enrolled = [member.last_stage.classes_ for member in self.members_.values()]
         self.classes_ = reduce(np.union1d if self.allow_missing else np.intersect1d, enrolled)
         if not len(self.classes_):
@@ -147,7 +151,7 @@ class ScoreFusion(Matcher):
         if isinstance(X, _Encoded):
             return X
         X = X if hasattr(X, "shape") else as_inputs(X)
-        return _Encoded([Templates.of(member, X) for member in self._active().values()])
+        return _Encoded([Templates.of(member, X) for member in self.active_members().values()])
 
     def rejections(self, X: Any) -> list[Rejection | None]:
         """Give, for each input, why it is rejected, or ``None`` if it is usable."""
@@ -159,16 +163,14 @@ class ScoreFusion(Matcher):
     @available_if(_compares_pairs)
     def distances(self, probes: Any, references: Any = None) -> NDArray[np.floating]:
         """Compare every probe with every reference, or all pairs of probes. Lower is more alike."""
-        if self.normalize:
-            check_is_fitted(self, "classes_")
         rows = self.encode(probes).parts
         columns = [None] * len(rows) if references is None else self.encode(references).parts
-        return self._combine([row.distances(column) for row, column in zip(rows, columns, strict=True)])
+        return self.combine([row.distances(column) for row, column in zip(rows, columns, strict=True)])
 
     def identity_distances(self, X: Any) -> NDArray[np.floating]:
         """Give each input's distance to each enrolled identity, of shape (n_inputs, n_classes)."""
         check_is_fitted(self, "classes_")
-        return self._combine([part.identity_distances(self.classes_) for part in self.encode(X).parts])
+        return self.combine([part.identity_distances(self.classes_) for part in self.encode(X).parts])
 
     def match_indices(self, X: Any) -> NDArray[np.intp]:
         """Give each input's nearest identity as an index into ``classes_``, or -1 for no one."""
@@ -189,16 +191,19 @@ class ScoreFusion(Matcher):
         named = name_steps(self.members)
         members = {name: as_pipeline(member) for name, member in named if member != "drop"}
         if not members or len(dict(named)) < len(named):
-            raise InputError("A ScoreFusion needs a member that is not dropped, and a name for each.")
-        if self.rule not in _RULES:
-            raise InputError(f"rule is one of {_RULES}, not {self.rule!r}.")
+            raise InputError(
+                f"{type(self).__name__} needs a member that is not dropped, and a name for each."
+            )
+        if self.rule not in self._rules:
+            raise InputError(f"rule is one of {self._rules}, not {self.rule!r}.")
         if not all(name in dict(named) and weight > 0 for name, weight in (self.weights or {}).items()):
             raise InputError(
                 f"weights gives positive numbers to some of {[*dict(named)]}, not {self.weights}."
             )
         return members
 
-    def _active(self) -> dict[str, Pipeline]:
+    def active_members(self) -> dict[str, Pipeline]:
+        """Give the members that are not dropped, fitted if the fusion is."""
         return self.members_ if hasattr(self, "members_") else self._pipelines()
 
     def _scale(self, name: str, templates: Templates, owners: NDArray[np.intp]) -> tuple[float, float]:
@@ -214,10 +219,12 @@ class ScoreFusion(Matcher):
             )
         return float(distances.mean()), float(distances.std())
 
-    def _combine(self, tables: list[NDArray[np.floating]]) -> NDArray[np.floating]:
-        names = list(self._active())
+    def combine(self, tables: list[NDArray[np.floating]]) -> NDArray[np.floating]:
+        """Fuse tables of distances, one from each active member."""
+        names = list(self.active_members())
         distances = np.array(tables, float)
         if self.normalize:
+            check_is_fitted(self, "classes_")
             means, deviations = np.transpose([self.scales_[name] for name in names])[..., None, None]
             distances = (distances - means) / deviations
         known = np.isfinite(distances)

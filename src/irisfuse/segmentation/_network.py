@@ -18,11 +18,12 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("segmenter.onnx")
 class Network:
     """The network in an ONNX file. Any number of threads may use it at once."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, weights: Path | bytes) -> None:
         try:
-            self._session = _open(path, path.stat().st_mtime_ns)
+            self._session = _open(weights, 0 if isinstance(weights, bytes) else weights.stat().st_mtime_ns)
         except Exception as error:  # ONNX Runtime's errors share no base.
-            raise WeightsError(f"Cannot load the segmenter's weights from {path}: {error}") from error
+            source = "memory" if isinstance(weights, bytes) else weights
+            raise WeightsError(f"Cannot load the segmenter's weights from {source}: {error}") from error
 
     def look(self, gray: NDArray[np.uint8], window: Window) -> NDArray[np.float32]:
         """Give the planes' logits in a window, of shape (4, rows, columns)."""
@@ -30,8 +31,9 @@ class Network:
 
 
 @lru_cache(maxsize=4)
-def _open(path: Path, modified: int) -> Any:
+def _open(weights: Path | bytes, modified: int) -> Any:
     options = onnxruntime.SessionOptions()
     # Images are spread over threads already, and a pool of its own would not survive a fork.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+    content = bytes(weights) if isinstance(weights, bytes) else weights.read_bytes()
+    return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])

@@ -31,8 +31,8 @@ class IrisSegmenter(ImageStage):
 
     Parameters
     ----------
-    weights : path, optional
-        A network from :func:`fine_tune`, in place of the shipped one.
+    weights : path or bytes, optional
+        A network from :func:`fine_tune`, in place of the shipped one. A saved model carries its own.
 
     Examples
     --------
@@ -42,14 +42,14 @@ class IrisSegmenter(ImageStage):
     True
     """
 
-    def __init__(self, weights: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, weights: str | os.PathLike[str] | bytes | None = None) -> None:
         self.weights = weights
 
     def apply(self, sample: Sample) -> Sample:
         """Segment one image."""
         if sample.unwrapped:
             raise InputError("IrisSegmenter takes images of eyes, so it goes before RubberSheet.")
-        network = Network(SHIPPED_WEIGHTS if self.weights is None else Path(self.weights))
+        network = Network(self._source)
         gray, has_mask = reddish_gray(sample.image), not sample.mask.all()
         if sample.geometry is not None:
             geometry, window = sample.geometry, Window.close_up(sample.geometry.iris)
@@ -64,6 +64,20 @@ class IrisSegmenter(ImageStage):
         if not mask.any():
             raise UnusableImageError("no part of the iris is visible")
         return sample.replace(geometry=geometry, mask=mask)
+
+    @property
+    def _source(self) -> Path | bytes:
+        return self.weights if isinstance(self.weights, bytes) else Path(self.weights or SHIPPED_WEIGHTS)
+
+    def _before_saving(self) -> dict[str, bytes]:
+        """Keep the network itself, since the shipped one may change and a file may move."""
+        return {"weights": self._source if isinstance(self._source, bytes) else self._source.read_bytes()}
+
+    def _after_loading(self) -> None:
+        if not isinstance(self.weights, bytes):
+            raise InputError("the segmenter's weights are missing")
+        if self.weights == SHIPPED_WEIGHTS.read_bytes():
+            self.weights = None
 
 
 def _only_eye(network: Network, gray: NDArray[np.uint8]) -> Eye:

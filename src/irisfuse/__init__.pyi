@@ -36,4 +36,6 @@ __version__: str
 from ._compare import Decision as Decision
 from ._compare import Status as Status
 from ._compare import compare as compare
+from .core import load as load
+from .core import save as save
 from .evaluation import calibrate as calibrate

@@ -35,11 +35,17 @@ from ._reading import name_of as name_of
 from ._reading import read_image as read_image
 from ._sample import Rejection as Rejection
 from ._sample import Sample as Sample
+from ._saving import classes_in as classes_in
+from ._saving import dump_model as dump_model
+from ._saving import load as load
+from ._saving import load_model as load_model
+from ._saving import save as save
 from ._stages import BatchExtractor as BatchExtractor
 from ._stages import Encoder as Encoder
 from ._stages import Extractor as Extractor
 from ._stages import ImageStage as ImageStage
 from ._stages import Stage as Stage
+from ._state import digest_model as digest_model
 from ._tables import write_csv as write_csv
 from ._templates import Templates as Templates
 from ._templates import as_pipeline as as_pipeline

@@ -22,6 +22,7 @@ COMMANDS = [
     "evaluate",
     "audit",
     "segment",
+    "quality",
 ]
 
 

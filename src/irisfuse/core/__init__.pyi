@@ -46,6 +46,7 @@ from ._stages import Extractor as Extractor
 from ._stages import ImageStage as ImageStage
 from ._stages import Stage as Stage
 from ._state import digest_model as digest_model
+from ._tables import format_csv as format_csv
 from ._tables import write_csv as write_csv
 from ._templates import Templates as Templates
 from ._templates import as_pipeline as as_pipeline

@@ -7,8 +7,17 @@ from pathlib import Path
 from irisfuse.datasets import find_images
 from irisfuse.exceptions import InputError
 
+AnyPath = str | os.PathLike[str]
 
-def gather(inputs: Iterable[Path], results: Sequence[Path]) -> list[Path]:
+
+def as_paths(inputs: AnyPath | Iterable[AnyPath]) -> list[Path]:
+    """List one path or several."""
+    return [
+        Path(path).expanduser() for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+    ]
+
+
+def gather(inputs: Sequence[Path], results: Sequence[Path]) -> list[Path]:
     """List each image once. Searching a folder passes over the ``results`` folders inside it."""
     images: dict[Path, Path] = {}
     for given in inputs:
@@ -16,6 +25,8 @@ def gather(inputs: Iterable[Path], results: Sequence[Path]) -> list[Path]:
         for image in find_images(given) if given.is_dir() else [given]:
             if inner.isdisjoint(image.resolve().parents):
                 images.setdefault(image.resolve(), image)
+    if not images:
+        raise InputError(f"There is no image in {', '.join(map(str, inputs)) or 'an empty list'}.")
     return list(images.values())
 
 
@@ -41,6 +52,10 @@ def refuse_losses(targets: Iterable[Path], images: Iterable[Path], overwrite: bo
     existing = [target for target in targets if target.exists()]
     for target in existing:
         if target.resolve() in originals:
-            raise InputError(f"A result would replace the input {target}. Choose another output folder.")
+            raise InputError(
+                f"A result would replace the input {target}. Choose another place for the output."
+            )
     if existing and not overwrite:
-        raise InputError(f"{existing[0]} already exists. Choose another output folder, or ask to overwrite.")
+        raise InputError(
+            f"{existing[0]} already exists. Choose another place for the output, or ask to overwrite."
+        )

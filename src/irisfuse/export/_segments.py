@@ -1,6 +1,5 @@
 """Segmenting files into pictures and a table."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
@@ -13,13 +12,11 @@ from irisfuse.exceptions import InputError, MissingFileError, UnreadableImageErr
 from irisfuse.normalization import RubberSheet
 from irisfuse.segmentation import IrisSegmenter
 
-from ._names import distinct_names, gather, refuse_losses
+from ._names import AnyPath, as_paths, distinct_names, gather, refuse_losses
 
 _FOLDERS = ("overlays", "masks", "strips", "strip-masks")
 _TABLE = "circles.csv"
 _OVERLAY_SIDE = 1024
-
-AnyPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -87,14 +84,9 @@ def segment_files(
     ...     [(file.status, file.name) for file in segment_files(folder, f"{folder}/out")]
     [('segmented', 'eye.png')]
     """
-    paths = [
-        Path(path).expanduser() for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
-    ]
-    out = Path(out).expanduser()
+    paths, out = as_paths(inputs), Path(out).expanduser()
     folders = [out / folder for folder in _FOLDERS]
     images = gather(paths, folders)
-    if not images:
-        raise InputError(f"There is no image in {', '.join(map(str, paths)) or 'an empty list'}.")
     names = distinct_names(images, paths)
     refuse_losses([out / _TABLE, *(folder / name for folder in folders for name in names)], images, overwrite)
     out.mkdir(parents=True, exist_ok=True)

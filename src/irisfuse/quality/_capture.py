@@ -32,7 +32,7 @@ def measure_gray_scale(sample: Sample, geometry: Geometry) -> dict[str, float]:
     """Give the entropy of the whole image's histogram, in bits."""
     counts = np.bincount(sample.gray.ravel())
     shares = counts[counts > 0] / sample.gray.size
-    return {"gray_scale_use": shares @ np.log2(1 / shares)}
+    return {"gray_scale_use": float(shares @ np.log2(1 / shares))}
 
 
 def measure_contrast(sample: Sample, geometry: Geometry) -> dict[str, float]:
@@ -54,7 +54,7 @@ def measure_contrast(sample: Sample, geometry: Geometry) -> dict[str, float]:
         "iris_pupil_contrast": weber / (0.75 + weber),
         "iris_sclera_contrast": abs(sclera - far) / (sclera + far - 2 * pupil) if is_ordered else 0.0,
         "circularity": _circularity(gray, geometry.pupil, cut, clear_rays) if weber else 0.0,
-        "pupil_visibility": np.mean(disc < cut),
+        "pupil_visibility": float(np.mean(disc < cut)),
     }
 
 

@@ -16,7 +16,7 @@ _LEAST_POINTS = 20
 
 
 def measure_detail(gray: NDArray[np.uint8], mask: NDArray[np.bool_], geometry: Geometry) -> dict[str, float]:
-    """Give ``sharpness`` and ``texture``, neither of which depends on the size of the image.
+    """Give ``sharpness`` and ``texture``, on an iris that is first reduced to under 80 pixels in radius.
 
     Sharpness is the ratio of fine to coarse contrast over the iris and the pupil's edge. Texture is the
     contrast along the iris, as a share of its brightness, beyond what the sensor's white noise explains.
@@ -31,7 +31,8 @@ def _sharpness(patch: NDArray[np.float32], geometry: Geometry) -> float:
     sigma = geometry.iris.radius / _WORKING_RADIUS
     fine, middle, coarse = (_blur(patch, sigma * scale) for scale in (0.6, 1.2, 2.4))
     disc = geometry.iris.fill(patch.shape)
-    return float(np.linalg.norm((fine - middle)[disc]) / max(np.linalg.norm((middle - coarse)[disc]), 1e-3))
+    detail, outline = (float(np.linalg.norm(band[disc])) for band in (fine - middle, middle - coarse))
+    return detail / max(outline, 1e-3)
 
 
 def _texture(patch: NDArray[np.float32], usable: NDArray[np.bool_], geometry: Geometry) -> float:

@@ -1,13 +1,10 @@
-"""The range that a measure must lie in."""
+"""Checks of the limits that are set on measures."""
 
 import math
-from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
 from irisfuse.exceptions import InputError
-
-Ranges = Mapping[str, tuple[float, float]]
 
 
 def check_limit(name: str, value: Any) -> float:
@@ -30,12 +27,3 @@ def check_range(name: str, value: Any) -> tuple[float, float]:
     if low > high:
         raise InputError(f"The lowest {name}, {low:g}, is above the highest, {high:g}.")
     return low, high
-
-
-def failures(quality: Mapping[str, float], ranges: Ranges) -> list[str]:
-    """Name each measure that is out of range. Values are left out, so that equal reasons can be counted."""
-    return [
-        f"{name} is below {low:g}" if quality[name] < low else f"{name} is above {high:g}"
-        for name, (low, high) in ranges.items()
-        if not low <= quality[name] <= high
-    ]

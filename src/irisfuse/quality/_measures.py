@@ -14,13 +14,22 @@ from ._capture import measure_contrast, measure_framing, measure_gray_scale
 from ._detail import measure_detail
 
 _STRIP, _ROI = (64, 512), np.s_[:32, :256]
+# The score is a product of factors, each of which rises from 0 to 1 between these two values.
+_WORTHLESS_AND_AMPLE = {
+    "usable_area": (0, 1),
+    "sharpness": (0.3, 0.8),
+    "texture": (0, 0.03),
+    "annulus_width": (0, 40),
+}
 
 
 def _measure_utility(sample: Sample, geometry: Geometry) -> dict[str, float]:
     area = np.pi * max(geometry.iris.radius**2 - geometry.pupil.radius**2, 1)
     usable = min(np.count_nonzero(sample.mask) / area, 1.0)
-    detail = measure_detail(sample.gray, sample.mask, geometry)
-    return {"score": usable, "usable_area": usable, **detail}
+    quality = {"usable_area": usable, **measure_detail(sample.gray, sample.mask, geometry)}
+    factors = {**quality, "annulus_width": geometry.iris.radius - geometry.pupil.radius}
+    shares = [np.interp(factors[name], ends, (0, 1)) for name, ends in _WORTHLESS_AND_AMPLE.items()]
+    return {"score": float(np.prod(shares)), **quality}
 
 
 def _measure_pupil(sample: Sample, geometry: Geometry) -> dict[str, float]:

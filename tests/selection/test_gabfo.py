@@ -74,6 +74,11 @@ def test_the_check_keeps_fewer_features_when_noise_hurts_and_stops_the_search():
     assert history["generation"][-1] == history["generation"][np.argmax(history["accuracy"])] + 10
 
 
+@pytest.mark.parametrize(("limit", "kept"), [({"min_features": 0.5}, 30), ({"max_features": 2}, 2)])
+def test_one_limit_overrules_the_default_of_the_other(limit, kept):
+    assert GABFOSelector(n_generations=1, **limit).fit_transform(*planted()[:2]).shape == (200, kept)
+
+
 def test_names_rejected_rows_and_constants():
     rows, labels, columns = planted()
     rows[:, np.setdiff1d(np.arange(60), columns)] = 7
@@ -95,7 +100,14 @@ def test_few_images_of_many_classes_and_one_seed(n_images):
 
 @pytest.mark.parametrize(
     "mistake",
-    [{"method": "pso"}, {"max_features": 1.5}, {"min_features": 0}, {"cv": 1}, {"population_size": 1}],
+    [
+        {"method": "pso"},
+        {"max_features": 1.5},
+        {"min_features": 0},
+        {"cv": 1},
+        {"min_features": 9, "max_features": 8},
+        {"population_size": 1},
+    ],
 )
 def test_mistakes_are_named(mistake):
     with pytest.raises(InputError, match=next(iter(mistake))):

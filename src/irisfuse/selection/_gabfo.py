@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import make_pipeline
@@ -41,8 +42,9 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
 
     Parameters
     ----------
-    min_features, max_features : float or int
-        The fewest and the most features to keep, as a share or a count. Constant ones are never kept.
+    min_features, max_features : float or int, optional
+        The fewest and the most features to keep, as a share or a count. By default a tenth and a
+        third, as far as the other limit allows. Constant features are never kept.
     method : {"ga-bfo", "ga", "bfo"}
         Both searches, or one alone. For ``"bfo"``, one foraging counts as ten generations.
     population_size, n_generations : int
@@ -80,8 +82,8 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        min_features: float = 0.1,
-        max_features: float = 1 / 3,
+        min_features: float | None = None,
+        max_features: float | None = None,
         *,
         method: str = "ga-bfo",
         population_size: int = 72,
@@ -124,11 +126,11 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """Give the chosen columns."""
         check_is_fitted(self, "support_")
-        return as_vectors(self, X, allow_nan=True)[:, self.support_]
+        return super().transform(X) if issparse(X) else as_vectors(self, X, allow_nan=True)[:, self.support_]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
         return tags
 
     def _get_support_mask(self) -> Masks:
@@ -136,7 +138,7 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
         return self.support_
 
     def _usable_rows(self, X: Any, y: Any) -> tuple[NDArray[np.floating], NDArray[np.intp]]:
-        vectors = as_vectors(self, X, reset=True, allow_nan=True)
+        vectors = as_vectors(self, X.toarray() if issparse(X) else X, reset=True, allow_nan=True)
         usable = ~np.isnan(vectors).any(axis=1)
         classes, owners = np.unique(encode_labels(self, y, len(vectors))[1][usable], return_inverse=True)
         vectors = vectors if usable.all() else vectors[usable]
@@ -148,13 +150,18 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
         return vectors, owners
 
     def _limits(self, n_varying: int) -> tuple[int, int]:
-        def count(name: str, rounding: Callable[[float], int]) -> int:
-            if isinstance(value := getattr(self, name), Integral):
+        def count(name: str, default: float, rounding: Callable[[float], int]) -> int:
+            value = default if getattr(self, name) is None else getattr(self, name)
+            if isinstance(value, Integral):
                 return check_count(name, value, most=10**9)
             return max(rounding(round(check_positive(name, value, most=1) * self.n_features_in_, 6)), 1)
 
-        fewest, most = count("min_features", math.ceil), min(count("max_features", math.floor), n_varying)
-        return min(fewest, most), most
+        fewest, most = count("min_features", 0.1, math.ceil), count("max_features", 1 / 3, math.floor)
+        if self.min_features is not None and self.max_features is None:
+            most = max(fewest, most)
+        if self.min_features is not None and count("min_features", 0.1, math.floor) > most:
+            raise InputError(f"min_features asks for {fewest} features, but max_features allows {most}.")
+        return min(fewest, most, n_varying), min(most, n_varying)
 
     def _search(self, subsets: Subsets, check: "_Check | None") -> Masks:
         population = subsets.seed(self.population_size)

@@ -33,9 +33,13 @@ from .exceptions import IrisfuseError as IrisfuseError
 from .exceptions import UnusableImageError as UnusableImageError
 
 __version__: str
+from . import gallery as gallery
+from . import templates as templates
 from ._compare import Decision as Decision
 from ._compare import Status as Status
 from ._compare import compare as compare
 from .core import load as load
 from .core import save as save
 from .evaluation import calibrate as calibrate
+from .gallery import Gallery as Gallery
+from .templates import Template as Template

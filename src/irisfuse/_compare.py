@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from irisfuse import recipes
-from irisfuse.core import Pipeline, Templates, as_inputs, name_of, pair_matcher
+from irisfuse.core import Pipeline, Rejection, Templates, as_inputs, name_of, pair_matcher
 from irisfuse.exceptions import InputError
+from irisfuse.matching import ScoreFusion
+from irisfuse.templates import Template, TemplateEncoder
 
 
 class Status(StrEnum):
@@ -68,7 +70,7 @@ def compare(a: Any, b: Any, *, model: Pipeline | None = None, threshold: float |
 
     Parameters
     ----------
-    a, b : image
+    a, b : image or Template
         A missing or undecodable file raises. An image with no usable iris gives the status unusable.
     model : Pipeline, optional
         One that compares pairs; :func:`irisfuse.recipes.default` by default.
@@ -85,21 +87,28 @@ def compare(a: Any, b: Any, *, model: Pipeline | None = None, threshold: float |
     model = recipes.default() if model is None else model
     threshold = decision_threshold(model, threshold)
     images = as_inputs([a, b])
-    templates = Templates.of(model, images)
+    if any(isinstance(image, Template) for image in images):
+        encoder = TemplateEncoder(model)
+        pair = encoder.encode(images)
+        rejections = [side if isinstance(side, Rejection) else None for side in pair]
+        distance = np.inf if any(rejections) else encoder.distances(pair[:1], pair[1:]).item()
+    else:
+        templates = Templates.of(model, images)
+        rejections, distance = list(templates.rejections), templates[:1].distances(templates[1:]).item()
     reasons = [
         f"{name_of(image) or f'the {place} image'}: {rejection.reason}"
-        for place, image, rejection in zip(("first", "second"), images, templates.rejections, strict=True)
+        for place, image, rejection in zip(("first", "second"), images, rejections, strict=True)
         if rejection
     ]
-    return Decision.of(templates[:1].distances(templates[1:]).item(), threshold, "; ".join(reasons) or None)
+    return Decision.of(distance, threshold, "; ".join(reasons) or None)
 
 
 def decision_threshold(model: Pipeline, threshold: float | None) -> float:
     """Give the caller's threshold, or else the model's, for a model that compares pairs."""
-    pair_matcher(model)
+    is_signed = isinstance(pair_matcher(model), ScoreFusion)  # Its distances are z-scores.
     threshold = model.threshold if threshold is None else threshold
     if threshold is None:
         raise InputError("This model has no threshold. Pass threshold=, or set one with irisfuse.calibrate.")
-    if not 0 <= threshold < np.inf:
+    if not (np.isfinite(threshold) and (is_signed or threshold >= 0)):
         raise InputError(f"The threshold is a finite distance, so it cannot be {threshold}.")
     return float(threshold)

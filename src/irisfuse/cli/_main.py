@@ -22,6 +22,7 @@ COMMANDS = [
     "evaluate",
     "audit",
     "segment",
+    "gallery",
     "quality",
 ]
 

@@ -1,0 +1,60 @@
+"""The model and the threshold that a gallery keeps."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from irisfuse._compare import decision_threshold
+from irisfuse.core import classes_in, digest_model, dump_model, load_model
+from irisfuse.exceptions import EncoderMismatchError
+from irisfuse.templates import TemplateEncoder
+
+from . import _tables
+from ._database import Database
+
+# What a fitted model has enrolled must stay out of the file, where `remove` could not reach it.
+_ENROLLED = ("templates_",)
+
+
+def create(database: Database, model: Any, threshold: float | None) -> None:
+    """Make a gallery for this model, unless someone else is first."""
+    encoder = TemplateEncoder(model)
+    decision_threshold(encoder.model, threshold)
+    settings = {
+        "model": dump_model(encoder.model, omit=_ENROLLED),
+        "encoder": encoder.digest,
+        "matcher": digest_model(encoder.matcher, _ENROLLED),
+        "threshold": None if threshold is None else float(threshold),
+    }
+    with database.creation() as db:
+        if db is not None:
+            _tables.create(db, settings)
+
+
+def read(
+    database: Database, model: Any, threshold: float | None, trusted: Iterable[Any]
+) -> tuple[TemplateEncoder, float]:
+    """Give the encoder and the threshold: the caller's, or else the file's."""
+    with database.transaction() as db:
+        content, digest, matcher, kept = (
+            _tables.setting(db, name) for name in ("model", "encoder", "matcher", "threshold")
+        )
+    if model is None:
+        encoder = TemplateEncoder(
+            load_model(content, trusted=trusted, source=f"the model in {database.path}")
+        )
+        advice = "This installation cannot reproduce it. Use the one that made the gallery, or enrol again."
+    else:
+        encoder = TemplateEncoder(_copy(TemplateEncoder(model).model))
+        advice = "Leave model= out to use the gallery's own."
+        if digest_model(encoder.matcher, _ENROLLED) != matcher:
+            kept = None  # It was meant for other distances.
+    if encoder.digest != digest:
+        raise EncoderMismatchError(
+            f"The gallery {database.path} was made with the encoder {digest}, not {encoder.digest}. {advice}"
+        )
+    return encoder, decision_threshold(encoder.model, kept if threshold is None else threshold)
+
+
+def _copy(model: Any) -> Any:
+    """Give the model as the file would, safe from the caller's later changes."""
+    return load_model(dump_model(model, omit=_ENROLLED), trusted=classes_in(model))

@@ -1,3 +1,4 @@
+from ._cbam_densenet import CBAMDenseNet as CBAMDenseNet
 from ._classifier import ClassifierMatcher as ClassifierMatcher
 from ._colony_network import ColonyNetworkMatcher as ColonyNetworkMatcher
 from ._credible import CredibleMatcher as CredibleMatcher
@@ -14,4 +15,3 @@ from ._trees import XGBoostMatcher as XGBoostMatcher
 from ._vector_distances import CosineMatcher as CosineMatcher
 from ._vector_distances import EuclideanMatcher as EuclideanMatcher
 from ._voting import VotingMatcher as VotingMatcher
-from ._cbam_densenet import CBAMDenseNet as CBAMDenseNet

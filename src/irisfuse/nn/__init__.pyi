@@ -1,6 +1,14 @@
+from ._attention import CBAM as CBAM
+from ._attention import SqueezeExcitation as SqueezeExcitation
 from ._backbone import Backbone as Backbone
 from ._backbone import load_backbone as load_backbone
+from ._can import CAN as CAN
+from ._can import run_filter as run_filter
+from ._can import train_filter as train_filter
+from ._densenet import DenseNet as DenseNet
 from ._device import pick_device as pick_device
+from ._embedding import EmbeddingTrainer as EmbeddingTrainer
+from ._embedding import embed as embed
 from ._unet import UNet as UNet
 from ._unet_training import load_unet as load_unet
 from ._unet_training import save_unet as save_unet

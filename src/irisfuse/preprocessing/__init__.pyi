@@ -8,6 +8,8 @@ from ._formats import Resize as Resize
 from ._masking import fill_masked as fill_masked
 from ._masking import pad_image as pad_image
 from ._masking import resize_image as resize_image
+from ._secan import SECAN as SECAN
+from ._secan import add_noise as add_noise
 from ._stable_features import LaplacianOfGaussian as LaplacianOfGaussian
 from ._stable_features import StableFeatures as StableFeatures
 from ._trait import Trait as Trait

@@ -68,13 +68,17 @@ class ClassicalSegmenter(ImageStage):
         glare = disc(_GLARE_RADIUS * min(small.shape))
         matte = cv2.morphologyEx(cv2.GaussianBlur(small, (0, 0), 1), cv2.MORPH_OPEN, glare)
 
-        found = _locate(matte, self.dilation)
+        found = self._locate(matte)
         lids = find_lids(matte, found)
         geometry = found.moved(1 / scale, (1 / scale - 1) / 2, (1 / scale - 1) / 2)
         mask = usable_iris(gray, geometry, between(lids, geometry.iris, gray.shape))
         if mask.sum() < self.min_visible * np.pi * (geometry.iris.radius**2 - geometry.pupil.radius**2):
             raise UnusableImageError("too little of the iris is visible")
         return sample.replace(geometry=geometry, mask=mask)
+
+    def _locate(self, matte: NDArray[np.uint8]) -> Geometry:
+        """Find the two circles in a small image without glare."""
+        return _locate(matte, self.dilation)
 
 
 class _Guess(NamedTuple):

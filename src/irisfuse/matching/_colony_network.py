@@ -31,10 +31,13 @@ class ColonyNetworkMatcher(ClassifierMatcher):
     Parameters
     ----------
     search : {"bees", "genetic", "none"}
-        What finds the weights, in -1..1, from which back-propagation starts. With ``"none"`` they are random.
+        What finds the weights from which back-propagation starts. With ``"none"`` they are random.
     n_hidden : int
     n_sources, n_cycles : int
         The colony's size and its cycles. The genetic algorithm scores as many networks.
+    reach : float, optional
+        The search keeps each weight within plus or minus this. By default it is one over the root of
+        the number of features, so that the hidden units do not start saturated.
     n_steps : int
         Steps of back-propagation, on 32 rows each.
     learning_rate : float
@@ -61,6 +64,7 @@ class ColonyNetworkMatcher(ClassifierMatcher):
         n_hidden: int = 20,
         n_sources: int = 20,
         n_cycles: int = 100,
+        reach: float | None = None,
         n_steps: int = 1000,
         learning_rate: float = 0.3,
         threshold: float | None = None,
@@ -70,6 +74,7 @@ class ColonyNetworkMatcher(ClassifierMatcher):
         self.n_hidden = n_hidden
         self.n_sources = n_sources
         self.n_cycles = n_cycles
+        self.reach = reach
         self.n_steps = n_steps
         self.learning_rate = learning_rate
         self.threshold = threshold
@@ -109,14 +114,15 @@ class ColonyNetworkMatcher(ClassifierMatcher):
 
     def _start(self, rows: Array, size: int, random: np.random.Generator) -> Array:
         """Search for one network's first weights."""
+        reach = self.n_features_in_**-0.5 if self.reach is None else check_positive("reach", self.reach)
         if self.search == "none":
-            return random.uniform(-1, 1, size)
+            return random.uniform(-reach, reach, size)
 
         def errors(colony: Array) -> Array:
             outputs = _sigmoid(forward(colony.astype(np.float32), rows)[1])
             return np.asarray(((outputs - _Lessons.targets) ** 2).mean(axis=1))
 
-        bounds, count = np.tile([-1.0, 1.0], (size, 1)), check_count("n_sources", self.n_sources, least=2)
+        bounds, count = np.tile([-reach, reach], (size, 1)), check_count("n_sources", self.n_sources, least=2)
         if self.search == "bees":
             return bee_colony(
                 errors, bounds, n_sources=count, n_cycles=self.n_cycles, random_state=random

@@ -56,7 +56,8 @@ class StableFeatures(ImageStage):
         bilateral smoothing over 5 x 5, histogram equalisation, and the Laplacian of Gaussian.
     strict : bool
         Whether ``Equalize`` too must darken a pixel, as the paper has it. By default any change will
-        do, because equalising brightens all of a dark image and would leave nothing.
+        do, because equalising brightens all of a dark image and would leave nothing; and it has no
+        say where it changes less than half of the image, which was then equalised already.
 
     Examples
     --------
@@ -81,8 +82,10 @@ class StableFeatures(ImageStage):
             ).gray
             if filtered.shape != stable.shape:
                 raise InputError(f"A filter must keep the image's size, and {type(stage).__name__} does not.")
-            either_way = isinstance(stage, Equalize) and not self.strict
-            stable &= filtered != sample.image if either_way else filtered < sample.image
+            if self.strict or not isinstance(stage, Equalize):
+                stable &= filtered < sample.image
+            elif 2 * np.count_nonzero(changed := filtered != sample.image) > np.count_nonzero(sample.mask):
+                stable &= changed
         return repaint(sample, sample.image * stable)
 
     def _filters(self) -> Sequence[ImageStage]:

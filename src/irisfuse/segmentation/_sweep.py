@@ -4,26 +4,29 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_positive, full_turn
 from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._circles import search_circle
-from ._contours import find_edges, fit_boundary
+from ._contours import ANGLES, find_edges, fit_boundary
 
 _SPOKES = full_turn(36)
 _NEAREST_LIMBUS = 1.5  # In pupil radii.
 _SMALLEST_PUPIL = 0.03  # A radius, as a share of the image's shorter side.
-_CONTOUR_REACHES = (0.12, 0.08, 0.05, 0.03)  # In radii. The contour looks less far as it settles.
+_CANDIDATES = 6  # The largest regions at each threshold.
+_CONTOUR_REACHES = (0.06, 0.05, 0.04, 0.03)  # In radii. The contour looks less far as it settles.
+_IN_VIEW = np.where(np.abs(np.sin(ANGLES) - 0.15) < 0.65, 1, 0.02)  # Above and below, lids would pull.
 
 
 class SweepSegmenter(ImageStage):
     """Find the pupil by a sweep of thresholds, and the iris as a concentric circle.
 
     Each threshold gives dark regions, whose holes are filled. The threshold with the fewest regions
-    wins, and the extents of its largest region give the pupil. The iris ends where the equalised
-    image brightens most. This is the localisation of *A Dimensionality Reduced Iris Recognition
+    wins, and the extents of its largest region give the pupil. Where that is not round at any
+    threshold, smaller regions are tried. The iris ends where the equalised image brightens most.
+    This is the localisation of *A Dimensionality Reduced Iris Recognition
     System with Aid of AI Techniques*.
 
     It suits near-infrared close-ups, and masks neither lids nor glare. :class:`IrisSegmenter` does.
@@ -33,8 +36,8 @@ class SweepSegmenter(ImageStage):
     thresholds : sequence of float
         Shares of the image's highest grey level.
     min_roundness : float
-        Pass over a threshold whose largest region overlaps its own circle by less than this, as
-        intersection over union. At 0, the paper's rule, a dark iris or a shadow often wins.
+        Pass over a region that overlaps its own circle by less than this, as intersection over
+        union. At 0 the largest region is taken, which is often the lashes or a shadow.
     contours : bool
         Whether to draw both circles onto the nearest edges, as smooth active contours. After *New
         Methods in Iris Recognition*.
@@ -70,7 +73,10 @@ class SweepSegmenter(ImageStage):
             raise UnusableImageError("no iris was found around the pupil")
         if self.contours:
             smooth = cv2.GaussianBlur(gray, (0, 0), 1.5)
-            pupil, iris = _settle(smooth, pupil, stiffness=1), _settle(smooth, iris, stiffness=20)
+            pupil, iris = (
+                _settle(smooth, pupil, 1.0, stiffness=1),
+                _settle(smooth, iris, _IN_VIEW, stiffness=10),
+            )
         geometry = Geometry(pupil, iris)
         return sample.replace(geometry=geometry, mask=geometry.annulus(gray.shape))
 
@@ -80,18 +86,18 @@ class SweepSegmenter(ImageStage):
                 f"thresholds must list one or more, such as (0.1, 0.2), not {self.thresholds!r}."
             )
         least = check_positive("min_roundness", self.min_roundness, most=1) if self.min_roundness else 0
-        white, fewest, pupil = int(gray.max()), np.inf, None
-        for share in sorted(check_positive("thresholds", share, most=1) for share in self.thresholds):
-            outlines = _outlines(gray < share * white)
-            if not 0 < len(outlines) <= fewest:
-                continue
-            circle, roundness = _as_circle(max(outlines, key=cv2.contourArea))
-            fits = _SMALLEST_PUPIL * min(gray.shape) <= circle.radius < len(gray) / 2 / _NEAREST_LIMBUS
-            if fits and roundness >= least:
-                fewest, pupil = len(outlines), circle
-        if pupil is None:
+        smallest, largest = _SMALLEST_PUPIL * min(gray.shape), len(gray) / 2 / _NEAREST_LIMBUS
+        found: list[tuple[tuple[float, ...], Boundary]] = []
+        for share in self.thresholds:
+            outlines = _outlines(gray < check_positive("thresholds", share, most=1) * int(gray.max()))
+            for rank, outline in enumerate(sorted(outlines, key=cv2.contourArea, reverse=True)[:_CANDIDATES]):
+                circle, roundness = _as_circle(outline)
+                if smallest <= circle.radius < largest and roundness >= least:
+                    found.append(((rank > 0, len(outlines), -share), circle))
+                    break
+        if not found:
             raise UnusableImageError("no pupil was found")
-        return pupil
+        return min(found, key=lambda candidate: candidate[0])[1]
 
 
 def _outlines(dark: NDArray[np.bool_]) -> Sequence[NDArray[np.int32]]:
@@ -108,10 +114,10 @@ def _as_circle(outline: NDArray[np.int32]) -> tuple[Boundary, float]:
     return circle.moved(1, left, top), shared / (np.count_nonzero(region) + np.pi * circle.radius**2 - shared)
 
 
-def _settle(gray: NDArray[np.uint8], boundary: Boundary, stiffness: float) -> Boundary:
+def _settle(gray: NDArray[np.uint8], boundary: Boundary, trust: ArrayLike, stiffness: float) -> Boundary:
     """Let edges pull a contour, against the stiffness that keeps it round."""
     for reach in _CONTOUR_REACHES:
         points, rises = find_edges(gray, boundary, max(reach * boundary.radius, 1.5))
-        pulls = np.clip(rises / max(np.median(rises), 1), 0.01, 1)
+        pulls = np.clip(rises / max(np.median(rises), 1), 0.01, 1) * np.asarray(trust)
         boundary = fit_boundary(points, pulls, boundary, 3, stiffness)[0]
     return boundary

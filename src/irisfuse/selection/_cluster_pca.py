@@ -101,8 +101,8 @@ class ClusterPCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         The most to keep in each cluster.
     fuzziness : float
         As for :func:`fuzzy_c_means`.
-    standardize : bool
-        Whether PCA first gives each feature unit variance.
+    standardize, whiten : bool
+        As for :class:`PCASelector`.
     random_state : int, optional
 
     Attributes
@@ -125,12 +125,14 @@ class ClusterPCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         *,
         fuzziness: float = 2.0,
         standardize: bool = False,
+        whiten: bool = False,
         random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.n_components = n_components
         self.fuzziness = fuzziness
         self.standardize = standardize
+        self.whiten = whiten
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -150,7 +152,9 @@ class ClusterPCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         homes = _assign(clusters.memberships, min(n_components, len(varying) // n_clusters))
         self.columns_ = [varying[homes == cluster] for cluster in range(n_clusters)]
         self.selectors_ = [
-            PCASelector(n_components, standardize=self.standardize).fit(vectors[:, columns])
+            PCASelector(n_components, standardize=self.standardize, whiten=self.whiten).fit(
+                vectors[:, columns]
+            )
             for columns in self.columns_
         ]
         self._n_features_out = sum(selector.n_components_ for selector in self.selectors_)

@@ -46,7 +46,7 @@ class ThresholdCode(BaseEstimator):
         vectors = as_vectors(self, X, reset=True)
         if not (self.cut is None or (isinstance(self.cut, Real) and np.isfinite(self.cut))):
             raise InputError(f"cut is a finite number, or None to fit one, not {self.cut!r}.")
-        identities = np.arange(len(vectors)) if y is None else np.ravel(y)
+        identities = np.arange(len(vectors)) if y is None else np.asarray(y).ravel()
         if len(identities) != len(vectors):
             raise InputError(
                 f"ThresholdCode was given {len(vectors)} rows, but {len(identities)} identities."

@@ -37,6 +37,13 @@ def test_a_larger_region_that_is_not_round_is_passed_over():
     assert literal.rejection or gap(literal.geometry.pupil, pupil) > 20
 
 
+def test_a_lash_that_joins_the_pupil_to_the_lid_is_cut():
+    pupil = Boundary(160, 130, 25)
+    image = draw(pupil, Boundary(160, 130, 80))
+    image[40:48, 60:260] = image[40:130, 158:162] = 15
+    assert gap(SweepSegmenter().transform([image])[0].geometry.pupil, pupil) < 2
+
+
 def test_contours_follow_an_oval_pupil_and_an_offset_iris():
     pupil, iris = Boundary(160, 120, 34, (2.5, 0)), Boundary(165, 120, 95)
     circles, contours = (

@@ -11,10 +11,12 @@ from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._circles import search_circle
 from ._contours import ANGLES, find_edges, fit_boundary
+from ._pupil import disc
 
 _SPOKES = full_turn(36)
 _NEAREST_LIMBUS = 1.5  # In pupil radii.
 _SMALLEST_PUPIL = 0.03  # A radius, as a share of the image's shorter side.
+_WIDEST_CLOSING = 16  # A radius in pixels. The time grows with its square.
 _CANDIDATES = 6  # The largest regions at each threshold.
 _CONTOUR_REACHES = (0.06, 0.05, 0.04, 0.03)  # In radii. The contour looks less far as it settles.
 _IN_VIEW = np.where(np.abs(np.sin(ANGLES) - 0.15) < 0.65, 1, 0.02)  # Above and below, lids would pull.
@@ -25,9 +27,9 @@ class SweepSegmenter(ImageStage):
 
     Each threshold gives dark regions, whose holes are filled. The threshold with the fewest regions
     wins, and the extents of its largest region give the pupil. Where that is not round at any
-    threshold, smaller regions are tried. The iris ends where the equalised image brightens most.
-    This is the localisation of *A Dimensionality Reduced Iris Recognition
-    System with Aid of AI Techniques*.
+    threshold, smaller regions are tried, and then the image with its lashes closed over. The iris
+    ends where the equalised image brightens most. This is the localisation of *A Dimensionality
+    Reduced Iris Recognition System with Aid of AI Techniques*.
 
     It suits near-infrared close-ups, and masks neither lids nor glare. :class:`IrisSegmenter` does.
 
@@ -66,7 +68,14 @@ class SweepSegmenter(ImageStage):
         if sample.unwrapped:
             raise InputError("SweepSegmenter takes images of eyes, but it was given a strip.")
         gray = sample.gray
-        pupil = self._find_pupil(gray)
+        # A closing cuts the lashes that join the pupil to the lid.
+        pupil = self._find_pupil(gray) or self._find_pupil(
+            cv2.morphologyEx(
+                gray, cv2.MORPH_CLOSE, disc(min(_SMALLEST_PUPIL * min(gray.shape), _WIDEST_CLOSING))
+            )
+        )
+        if pupil is None:
+            raise UnusableImageError("no pupil was found")
         radii = (_NEAREST_LIMBUS * pupil.radius, len(gray) / 2)
         iris, contrast = search_circle(cv2.equalizeHist(gray), (pupil.x, pupil.y), radii, angles=_SPOKES)
         if not contrast:
@@ -80,7 +89,7 @@ class SweepSegmenter(ImageStage):
         geometry = Geometry(pupil, iris)
         return sample.replace(geometry=geometry, mask=geometry.annulus(gray.shape))
 
-    def _find_pupil(self, gray: NDArray[np.uint8]) -> Boundary:
+    def _find_pupil(self, gray: NDArray[np.uint8]) -> Boundary | None:
         if np.ndim(self.thresholds) != 1 or not len(self.thresholds):
             raise InputError(
                 f"thresholds must list one or more, such as (0.1, 0.2), not {self.thresholds!r}."
@@ -95,9 +104,7 @@ class SweepSegmenter(ImageStage):
                 if smallest <= circle.radius < largest and roundness >= least:
                     found.append(((rank > 0, len(outlines), -share), circle))
                     break
-        if not found:
-            raise UnusableImageError("no pupil was found")
-        return min(found, key=lambda candidate: candidate[0])[1]
+        return min(found, key=lambda candidate: candidate[0])[1] if found else None
 
 
 def _outlines(dark: NDArray[np.bool_]) -> Sequence[NDArray[np.int32]]:
@@ -118,6 +125,6 @@ def _settle(gray: NDArray[np.uint8], boundary: Boundary, trust: ArrayLike, stiff
     """Let edges pull a contour, against the stiffness that keeps it round."""
     for reach in _CONTOUR_REACHES:
         points, rises = find_edges(gray, boundary, max(reach * boundary.radius, 1.5))
-        pulls = np.clip(rises / max(np.median(rises), 1), 0.01, 1) * np.asarray(trust)
+        pulls = np.clip(rises / np.maximum(np.median(rises), 1), 0.01, 1) * np.asarray(trust)
         boundary = fit_boundary(points, pulls, boundary, 3, stiffness)[0]
     return boundary

@@ -157,7 +157,7 @@ class ClusterPCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             )
             for columns in self.columns_
         ]
-        self._n_features_out = sum(selector.n_components_ for selector in self.selectors_)
+        self._n_features_out = sum(len(selector.components_) for selector in self.selectors_)
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating]:

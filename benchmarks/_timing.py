@@ -19,6 +19,13 @@ def cpu_seconds(work: Callable[[], object], *, budget: float = 0.5, warm_up: boo
     return statistics.median(times)
 
 
+def timed(work: Callable[[], object]) -> tuple[float, float]:
+    """The wall and CPU seconds of one call."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
 class Comparison(NamedTuple):
     """Our time for some work beside a peer's, in seconds."""
 

@@ -182,6 +182,10 @@ class _Digester(Writer):
     def _foreign(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
             return self.write(value.tolist())
+        if isinstance(value, np.random.RandomState):
+            return self.write(value.get_state(legacy=False))
+        if isinstance(value, np.random.Generator):
+            return self.write(value.bit_generator.state)
         if hasattr(value, "__name__"):
             return value.__name__
         return [type(value).__name__, self.write([*value.__reduce_ex__(2)[1:3]])]

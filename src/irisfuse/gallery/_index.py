@@ -21,7 +21,7 @@ from ._database import Database
 from ._results import Entry
 
 SHARD_SIZE = 16_384
-_ROWS_PER_READ = 2048  # Writers get their turn between reads.
+_ROWS_PER_READ = 1024  # Writers get their turn between reads.
 _HEADROOM, _LEAST_HEADROOM = 1.25, 1024
 
 

@@ -1,6 +1,7 @@
 """A model, as the maker and the comparer of templates."""
 
 import copy
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -33,6 +34,7 @@ from ._template import Template
 
 _BATCH = 4096
 _DIGEST_LENGTH = 16
+_LOG_RATE_PER_DEVIATION = 2.5  # A normal tail falls at least this fast beyond a rate of 1 in 100.
 _NOT_OF_ENCODING = ("classes_", "spread_", "starts_", "templates_", "threshold", "unenrolled_")
 
 
@@ -71,7 +73,7 @@ class TemplateEncoder:
 
         With ``enrolment``, an image that is good enough only for a probe is rejected.
         """
-        images, results = as_inputs(images), []
+        images, results = as_inputs(images), list[Template | Rejection]()
         for start in range(0, len(images), _BATCH):
             batch = images[start : start + _BATCH]
             made = iter(self._extract([image for image in batch if not isinstance(image, Template)]))
@@ -109,10 +111,19 @@ class TemplateEncoder:
         return compare_blocks(self.matcher, probes, references, exact)
 
     def search_threshold(self, threshold: float, n_templates: int) -> float:
-        """Tighten a one-to-one threshold for so many tries, where the matcher knows how."""
-        if not hasattr(self.matcher, "search_threshold"):
-            return threshold
-        return float(copy.copy(self.matcher).set_params(threshold=threshold).search_threshold(n_templates))
+        """Tighten a one-to-one threshold, so that so many tries err as rarely as one.
+
+        A matcher with no rule of its own is taken to have a normal tail, whose spread ``fit`` measured.
+        If it was never fitted, the threshold stays as it is.
+        """
+        matcher = self.matcher
+        if hasattr(matcher, "search_threshold"):
+            return float(copy.copy(matcher).set_params(threshold=threshold).search_threshold(n_templates))
+        deviations = math.log(max(n_templates, 1)) / _LOG_RATE_PER_DEVIATION
+        if isinstance(matcher, ScoreFusion):
+            return threshold - deviations if matcher.normalize else threshold
+        # A factor in place of a step keeps a distance above zero.
+        return threshold and threshold * math.exp(-deviations * getattr(matcher, "spread_", 0) / threshold)
 
     def _own(self, template: Template) -> Template:
         if template.form.encoder != self.digest:

@@ -1,0 +1,55 @@
+"""Time and memory of the default recogniser's extraction, as the number of images grows.
+
+Run with: python -m benchmarks.scale_extraction [--images 500]
+"""
+
+import argparse
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from irisfuse import recipes
+from irisfuse.datasets import make_eyes
+
+from ._timing import format_seconds, print_table, timed
+from .scale_verification import peak_gigabytes
+
+
+def draw(folder: str) -> list[Path]:
+    paths = [Path(folder, f"{number}.png") for number in range(20)]
+    for path, image in zip(paths, make_eyes(10, 2).images, strict=True):
+        Image.fromarray(np.asarray(image)).save(path)
+    return paths
+
+
+def measure(paths: list[Path], count: int) -> list[str]:
+    encoder, codes = recipes.default()[:-1], []
+    encoder.transform(paths)
+    wall, cpu = timed(lambda: codes.extend(encoder.transform([paths[n % len(paths)] for n in range(count)])))
+    result, peak = sum(code.words.nbytes for code in codes) / 1e6, 1e3 * peak_gigabytes()
+    return [
+        f"{count:,}",
+        format_seconds(wall),
+        format_seconds(cpu),
+        f"{result:.0f} MB",
+        f"{peak - result:.0f} MB",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--images", type=int, default=500)
+    count = parser.parse_args().images
+    fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)  # Each has its own peak.
+    with tempfile.TemporaryDirectory() as folder, fresh:
+        paths = fresh.submit(draw, folder).result()
+        rows = [fresh.submit(measure, paths, size).result() for size in (count, 10 * count)]
+    print_table(["Images", "Wall", "CPU", "Result", "Peak memory without it"], rows)
+
+
+if __name__ == "__main__":
+    main()

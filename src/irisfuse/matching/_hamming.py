@@ -30,7 +30,7 @@ DEFAULT_THRESHOLD = 0.38
 _TIGHTENING = 0.006  # Ten times the templates lowers the threshold by what divides the FMR by ten.
 _TYPICAL_BITS, _BITS_EXPONENT = 10_000, 0.38
 _TYPICAL_REDUNDANCY, _REDUNDANCY_EXPONENT = 4, 0.45
-_TURN_PENALTY, _SLIDE_PENALTY = 2, 6
+_TURN_PENALTY, _SLIDE_PENALTY = 6, 6
 
 _PAIRS_PER_TASK = 50_000
 _LEAST_PAIRS_FOR_THREADS = 10_000
@@ -237,7 +237,7 @@ def _as_distances(
     for i, j in np.ndindex(leads.shape):
         if counts[i, j] < least:
             continue
-        agreement = min(max(leads[i, j] / (UNIT * counts[i, j]), -1.0), 1.0)
+        agreement = min(max(float(leads[i, j] / (UNIT * counts[i, j])), -1.0), 1.0)
         if normalize:
             redundancy = math.sqrt(np.float64(row_redundancies[i]) * column_redundancies[j])
             weight = math.exp(

@@ -16,7 +16,7 @@ from ._refinement import refine
 from ._search import Eye, examine, find_eyes
 from ._window import HIDDEN, OPENING, Window, reddish_gray
 
-_SUSPICION = -0.5  # A logit. Keeping a lash costs more than losing a little iris.
+_SURELY_HIDDEN = 0.5  # A logit. Texture still shows through what the network is unsure of.
 
 
 class IrisSegmenter(ImageStage):
@@ -108,7 +108,7 @@ def _paint_mask(
     box = mask[top:bottom, left:right]
     if box.size:
         to_cells = np.array([[1, 0, left - window.left], [0, 1, top - window.top]]) / window.step
-        clear = np.minimum(logits[OPENING], _SUSPICION - logits[HIDDEN])
+        clear = np.minimum(logits[OPENING], _SURELY_HIDDEN - logits[HIDDEN])
         clear = cv2.warpAffine(
             clear, to_cells, box.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         )

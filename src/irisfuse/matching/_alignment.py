@@ -92,6 +92,12 @@ def _tally(
 
 
 @_step
+def _record(table: Words, entry: int, differing: Words, compared: Words) -> None:
+    store(table, entry, (compared - differing - differing) * splat(UNIT))
+    store(table, entry + 1, compared)
+
+
+@_step
 def _count_every_shift(a: Words, b: Words, words: int, margin: int, search: Search, table: Words) -> None:
     """Fill the table with each cell's lead and bits compared, for each shift from -reach to reach."""
     reach, zero = search.max_shift + search.slide, splat(0)
@@ -117,11 +123,9 @@ def _count_every_shift(a: Words, b: Words, words: int, margin: int, search: Sear
                 next_compared,
             )
         entry = 2 * (shift + reach)
-        store(table, entry, (compared - differing - differing) * splat(UNIT))
-        store(table, entry + 1, compared)
+        _record(table, entry, differing, compared)
         if shift < reach:
-            store(table, entry + 2, (next_compared - next_differing - next_differing) * splat(UNIT))
-            store(table, entry + 3, next_compared)
+            _record(table, entry + 2, next_differing, next_compared)
 
 
 @_step

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from irisfuse.core import kernel
 
-from ._alignment import UNIT, Search, Words, _scratch, _slid, _step, _tally, _turn_cost, _unroll
-from ._lanes import load, prefetch, splat, store, total
+from ._alignment import Search, Words, _record, _scratch, _slid, _step, _tally, _turn_cost, _unroll
+from ._lanes import load, prefetch, splat, total
 
 SPACING = 4
 
@@ -66,7 +66,5 @@ def _count_sampled_columns(
                 )
                 row += SPACING * step
         entry = 2 * (shift + reach)
-        store(table, entry, (compared - differing - differing) * splat(UNIT))
-        store(table, entry + 1, compared)
-        store(table, entry + 2, (next_compared - next_differing - next_differing) * splat(UNIT))
-        store(table, entry + 3, next_compared)
+        _record(table, entry, differing, compared)
+        _record(table, entry + 2, next_differing, next_compared)

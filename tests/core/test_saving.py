@@ -174,6 +174,9 @@ def test_a_parameter_that_is_newer_than_the_file_takes_its_default():
         edited(IrisCode(scale=2), lambda manifest, _: manifest["model"]["state"].pop("fragile"))
     )
     assert loaded.get_params() == IrisCode(scale=2).get_params()
+    old = IrisCode(scale=2)
+    del old.fragile
+    assert digest_model(loaded) == digest_model(old) != digest_model(loaded.set_params(fragile=0.3))
 
 
 def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):

@@ -23,6 +23,7 @@ from irisfuse.exceptions import FormatError, InputTypeError
 from ._class_names import class_named, full_name, is_record, name_for_file
 
 _SEQUENCES: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_NEWER_THAN_FILE = "_newer_than_file"  # Parameters that took their defaults on loading, which digests skip.
 _WITHOUT_EFFECT = ("_sklearn_version", "_sklearn_output_config", "batch_size", "device", "memory", "n_jobs")
 
 
@@ -161,10 +162,9 @@ def _build(kind: Any, state: dict[str, Any]) -> Any:
     built = kind.__new__(kind)
     getattr(built, "__setstate__", vars(built).update)(_without_cache(state))
     for name, parameter in inspect.signature(kind).parameters.items():
-        if parameter.default is not parameter.empty and not hasattr(
-            built, name
-        ):  # It is newer than the file.
+        if parameter.default is not parameter.empty and not hasattr(built, name):
             setattr(built, name, parameter.default)
+            vars(built).setdefault(_NEWER_THAN_FILE, {})[name] = repr(parameter.default)
     getattr(built, "_after_loading", dict)()
     return built
 
@@ -174,6 +174,8 @@ class _Digester(Writer):
 
     def _state(self, value: Any) -> dict[str, Any]:
         state = super()._state(value)
+        newer = state.pop(_NEWER_THAN_FILE, {})
+        state = {key: part for key, part in state.items() if key not in newer or repr(part) != newer[key]}
         if isinstance(weights := state.get("weights"), str | PurePath) and os.path.isfile(weights):  # noqa: PTH113
             with Path(weights).open("rb") as file:
                 state["weights"] = hashlib.file_digest(file, "sha256").hexdigest()

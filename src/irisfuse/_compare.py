@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from irisfuse import recipes
-from irisfuse.core import Pipeline, Rejection, Templates, as_inputs, name_of, pair_matcher
+from irisfuse.core import Pipeline, Rejection, Templates, as_inputs, name_of
 from irisfuse.exceptions import InputError
-from irisfuse.matching import ScoreFusion
+from irisfuse.features import IrisCode
+from irisfuse.matching import HammingMatcher, ScoreFusion
 from irisfuse.templates import Template, TemplateEncoder
 
 
@@ -84,16 +85,15 @@ def compare(a: Any, b: Any, *, model: Pipeline | None = None, threshold: float |
     >>> compare(one, same).match, compare(one, other).match
     (True, False)
     """
-    model = recipes.default() if model is None else model
-    threshold = decision_threshold(model, threshold)
+    encoder = TemplateEncoder(model)
+    threshold = decision_threshold(encoder.model, threshold)
     images = as_inputs([a, b])
     if any(isinstance(image, Template) for image in images):
-        encoder = TemplateEncoder(model)
         pair = encoder.encode(images)
         rejections = [side if isinstance(side, Rejection) else None for side in pair]
         distance = np.inf if any(rejections) else encoder.distances(pair[:1], pair[1:]).item()
     else:
-        templates = Templates.of(model, images)
+        templates = Templates.of(encoder.model, images)
         rejections, distance = list(templates.rejections), templates[:1].distances(templates[1:]).item()
     reasons = [
         f"{name_of(image) or f'the {place} image'}: {rejection.reason}"
@@ -105,10 +105,19 @@ def compare(a: Any, b: Any, *, model: Pipeline | None = None, threshold: float |
 
 def decision_threshold(model: Pipeline, threshold: float | None) -> float:
     """Give the caller's threshold, or else the model's, for a model that compares pairs."""
-    is_signed = isinstance(pair_matcher(model), ScoreFusion)  # Its distances are z-scores.
-    threshold = model.threshold if threshold is None else threshold
+    matcher = model.last_stage
+    if threshold is None and not _borrows_threshold(model):
+        threshold = model.threshold
     if threshold is None:
         raise InputError("This model has no threshold. Pass threshold=, or set one with irisfuse.calibrate.")
-    if not (np.isfinite(threshold) and (is_signed or threshold >= 0)):
-        raise InputError(f"The threshold is a finite distance, so it cannot be {threshold}.")
+    is_signed = isinstance(matcher, ScoreFusion)  # Its distances are z-scores.
+    if not (isinstance(threshold, Real) and np.isfinite(threshold) and (is_signed or threshold >= 0)):
+        raise InputError(f"The threshold is a finite distance, so it cannot be {threshold!r}.")
     return float(threshold)
+
+
+def _borrows_threshold(model: Pipeline) -> bool:
+    """Say whether the threshold that was measured for iris codes would be applied to other codes."""
+    matcher = model.last_stage
+    is_automatic = isinstance(matcher, HammingMatcher) and isinstance(matcher.threshold, str)
+    return is_automatic and not any(isinstance(part, IrisCode) for part in model.get_params().values())

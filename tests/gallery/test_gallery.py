@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+from sklearn.exceptions import NotFittedError
 
 from irisfuse import Gallery, Status, compare, make_pipeline, recipes
 from irisfuse.exceptions import (
@@ -17,8 +18,7 @@ from irisfuse.exceptions import (
 from irisfuse.features import HOG, IrisCode
 from irisfuse.gallery import _gallery, _index
 from irisfuse.matching import CosineMatcher, HammingMatcher, ScoreFusion, SVMMatcher
-from irisfuse.selection import PCASelector
-from irisfuse.templates import TemplateEncoder
+from irisfuse.selection import PCASelector, ThresholdCode
 
 BLANK = np.zeros((240, 320), np.uint8)
 
@@ -72,12 +72,41 @@ def test_more_tries_tighten_the_threshold(tmp_path, templates, strangers):
     assert Gallery(tmp_path / "g", model=recipes.default()).threshold == 0.3
 
 
-def test_several_vectors_do_not_raise_the_false_match_rate():
-    vectors = np.random.default_rng(0).normal(size=(2500, 64))
-    encoder = TemplateEncoder(CosineMatcher().fit(vectors[:64], range(64)))
-    distances = encoder.distances(encoder.wrap(vectors[500:]), encoder.wrap(vectors[:500]))
-    threshold, nearest_of_five = np.quantile(distances, 1e-3), distances.reshape(-1, 5).min(axis=1)
-    assert 3e-4 < (nearest_of_five <= encoder.search_threshold(threshold, 5)).mean() < 1e-3
+def test_a_kept_threshold_is_never_dropped_silently(tmp_path, eyes):
+    Gallery(tmp_path / "g", threshold=0.3)
+    assert Gallery(tmp_path / "g", model=recipes.default().fit(eyes.images[:1], ["ann"])).threshold == 0.3
+    rigid = recipes.default().set_params(hammingmatcher__slide=0)
+    with pytest.raises(InputError, match="another matcher"):
+        Gallery(tmp_path / "g", model=rigid)
+    assert Gallery(tmp_path / "g", model=rigid, threshold=0.35).threshold == 0.35
+
+
+VECTORS = np.random.default_rng(0).normal(size=(700, 256))
+
+
+@pytest.mark.parametrize(
+    "matcher", [CosineMatcher(), HammingMatcher().fit(VECTORS, range(700))], ids=["unfitted", "bits"]
+)
+def test_many_vectors_do_not_raise_the_false_match_rate(matcher, tmp_path):
+    distances = matcher.distances(VECTORS[500:], VECTORS[:500])
+    threshold = float(np.quantile(distances, 0.005))
+    assert (distances.min(axis=1) <= threshold).mean() > 0.8
+    gallery = Gallery(tmp_path / "g", model=matcher, threshold=threshold)
+    pool = gallery.encoder.wrap(VECTORS)
+    assert gallery.enroll_many(map(str, range(500)), pool[:500]).enrolled == 500
+    found = gallery.identify(pool[7])
+    assert found.identity == "7"
+    assert (distances.min(axis=1) <= found.threshold).mean() <= 0.005
+    gallery.enroll("7", pool[7])
+    assert found.threshold < gallery.verify("7", pool[7]).threshold < threshold
+
+
+def test_the_threshold_of_iris_codes_is_not_lent_to_other_codes(strips, tmp_path):
+    model = make_pipeline(HOG(), ThresholdCode(0.1).fit(HOG().transform(strips[:2])), HammingMatcher())
+    with pytest.raises(InputError, match="no threshold"):
+        compare(strips[0], strips[5], model=model)
+    with pytest.raises(InputError, match="no threshold"):
+        Gallery(tmp_path / "g", model=model)
 
 
 def test_an_identity_may_hold_both_eyes(gallery, templates):
@@ -212,12 +241,16 @@ def test_mistakes_are_named_and_make_no_file(tmp_path, templates):
         (MissingStageError, {"model": make_pipeline(HOG(), SVMMatcher())}),
         (InputError, {"model": make_pipeline(HOG(), CosineMatcher())}),
         (InputError, {"threshold": np.nan}),
+        (InputError, {"threshold": "0.3"}),
         (InputTypeError, {"model": "staff.model"}),
+        (NotFittedError, {"model": make_pipeline(HOG(), PCASelector(), CosineMatcher(0.1))}),
         (MissingFileError, {"create": False}),
     ]:
         with pytest.raises(error):
             Gallery(path, **options)
     assert not path.exists()
+    with pytest.raises(InputTypeError, match="a pipeline"):
+        compare(BLANK, BLANK, model="staff.model")
     with Gallery(path) as gallery:
         with pytest.raises(InputTypeError, match="text"):
             gallery.enroll(17, templates[0])

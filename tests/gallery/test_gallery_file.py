@@ -3,6 +3,7 @@
 import os
 import signal
 import sqlite3
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ import numpy as np
 import pytest
 
 from irisfuse import Gallery, Template, recipes
-from irisfuse.exceptions import DuplicateError, EncoderMismatchError, FormatError, StorageError
+from irisfuse.exceptions import DuplicateError, EncoderMismatchError, FormatError, InputError, StorageError
 from irisfuse.features import IrisCode
 from irisfuse.gallery import _database, _duplicates
 from irisfuse.segmentation import _segmenter
@@ -125,6 +126,31 @@ def test_threads_and_processes_share_a_gallery(tmp_path, templates, strangers):
     assert sum(identity.startswith("claimant") for identity in gallery.identities) == 1
 
 
+SPAWNING = """
+import multiprocessing, irisfuse
+from irisfuse.matching import CosineMatcher
+from sklearn.preprocessing import Normalizer
+
+class Mine(Normalizer):
+    pass
+
+def search(gallery, probe):
+    return [one.identify(probe).identity for one in (gallery, irisfuse.Gallery("g", trusted=[Mine]))]
+
+if __name__ == "__main__":
+    gallery = irisfuse.Gallery("g", model=irisfuse.make_pipeline(Mine(), CosineMatcher(0.1)))
+    [template] = gallery.encoder.wrap([[1.0, 2.0]])
+    gallery.enroll("ann", template)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(search, (gallery, template)) == ["ann", "ann"]
+"""
+
+
+def test_a_spawned_process_takes_a_gallery_or_opens_it_with_the_scripts_own_stage(tmp_path):
+    (tmp_path / "script.py").write_text(SPAWNING)
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, check=True)
+
+
 def test_a_duplicate_that_arrives_during_the_check_is_caught(gallery, templates, monkeypatch):
     start = _duplicates.DuplicateCheck.start
 
@@ -220,6 +246,21 @@ def test_damage_is_named_and_can_be_repaired(gallery, templates):
     os.truncate(gallery.path, 50_000)
     with pytest.raises(FormatError, match="damaged"):
         Gallery(gallery.path)
+
+
+@pytest.mark.parametrize("name", [b"person 016", b"person 01\xff"])
+def test_a_damaged_identity_names_no_one_else(gallery, templates, name):
+    gallery.enroll_many(["person 016", "person 017"], templates[0:10:5])
+    gallery.path.write_bytes(gallery.path.read_bytes().replace(b"person 017", name))
+    with pytest.raises(FormatError, match="damaged"):
+        Gallery(gallery.path).identify(templates[6])
+
+
+def test_a_damaged_threshold_is_not_used(tmp_path):
+    path = Gallery(tmp_path / "g", threshold=0.3).path
+    execute(path, "UPDATE settings SET value = 0.6 WHERE name = 'threshold'")
+    with pytest.raises(InputError, match="damaged"):
+        Gallery(path)
 
 
 def test_the_encoder_outlives_the_librarys_defaults(gallery, eyes, tmp_path, monkeypatch):

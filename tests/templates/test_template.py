@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from irisfuse import Template, compare, load, make_pipeline, recipes, save
 from irisfuse.exceptions import EncoderMismatchError, FormatError, UnreadableImageError, UnusableImageError
-from irisfuse.features import HOG
+from irisfuse.features import CSLBP, HOG
 from irisfuse.matching import CosineMatcher
 from irisfuse.selection import PCASelector
 from irisfuse.templates import TemplateEncoder
@@ -86,6 +86,13 @@ def test_the_encoder_is_named_by_what_decides_a_template(template, tmp_path):
     assert compare(template, template, model=recipes.default().set_params(**lenient))
     with pytest.raises(EncoderMismatchError):
         compare(template, template, model=recipes.default().set_params(rubbersheet__shape=(32, 256)))
+
+
+def test_an_extractors_threshold_is_part_of_the_encoder_and_a_matchers_is_not():
+    def digest(extractors, matchers):
+        return TemplateEncoder(make_pipeline(CSLBP(threshold=extractors), CosineMatcher(matchers))).digest
+
+    assert digest(1, 0.1) == digest(1, 0.2) != digest(2, 0.1)
 
 
 def test_what_an_encoder_learned_is_part_of_its_name_and_survives_saving(strips, eyes, tmp_path):

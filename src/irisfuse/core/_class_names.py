@@ -37,7 +37,7 @@ def name_for_file(kind: type) -> str | None:
     if full_name(kind) in _SKLEARN_HOLDERS:
         return full_name(kind)
     if root not in ("irisfuse", "sklearn"):
-        return full_name(kind) if issubclass(kind, BaseEstimator) and root != "xgboost" else None
+        return _users_name(kind) if issubclass(kind, BaseEstimator) and root != "xgboost" else None
     for name in (".".join([root, *inner[:1], kind.__name__]), f"{root}.{kind.__name__}"):
         if _public_class(name) is kind:
             return name
@@ -48,7 +48,7 @@ def name_for_file(kind: type) -> str | None:
 
 def class_named(name: str, trusted: Iterable[Any]) -> type:
     """Give the class that a file names. Nothing is imported from outside irisfuse and scikit-learn."""
-    kind = {full_name(thing): thing for thing in trusted}.get(name)
+    kind = {_users_name(thing): thing for thing in trusted}.get(name)
     kind = kind or (_imported(name) if name in _SKLEARN_HOLDERS else _public_class(name))
     if isinstance(kind, type):
         return kind
@@ -62,6 +62,11 @@ def untrusted(names: list[str]) -> FormatError:
     return FormatError(
         f"it holds {', '.join(names)}. If that is code you trust, import it and list it in trusted="
     )
+
+
+def _users_name(thing: Any) -> str:
+    """A spawned process knows the main script by another name."""
+    return re.sub(r"^__mp_main__\.", "__main__.", full_name(thing))
 
 
 def _public_class(name: str) -> type | None:

@@ -64,7 +64,7 @@ def load(path: str | os.PathLike[str], *, trusted: Iterable[Any] = ()) -> Any:
 
 
 def dump_model(model: Any, *, omit: Collection[str] = ()) -> bytes:
-    """Give the content of a model's file, without the attributes named in ``omit``."""
+    """Give the content of a model's file, without the matchers' attributes named in ``omit``."""
     if not isinstance(model, BaseEstimator):
         raise InputTypeError(
             f"The model is a pipeline or a stage, not {type(model).__name__}. It comes before the path."

@@ -37,7 +37,10 @@ class Content(bytes):
 
 
 class Writer:
-    """Turns values into JSON, and collects what JSON should not hold in ``arrays`` and ``foreign``."""
+    """Turns values into JSON, and collects what JSON should not hold in ``arrays`` and ``foreign``.
+
+    ``omit`` names attributes of matchers and pipelines. Another stage may mean something else by them.
+    """
 
     def __init__(self, omit: Collection[str] = ()) -> None:
         self.omit = omit
@@ -93,7 +96,8 @@ class Writer:
             ]
             return {name: getattr(value, name) for name in names}
         state = {**(value.__getstate__() or {}), **getattr(value, "_before_saving", dict)()}
-        return {key: part for key, part in _without_cache(state).items() if key not in self.omit}
+        omit = self.omit if hasattr(type(value), "distances") else ()
+        return {key: part for key, part in _without_cache(state).items() if key not in omit}
 
     def _foreign(self, value: Any) -> Any:
         if isinstance(value, FunctionType) and "<" in value.__qualname__:
@@ -173,7 +177,7 @@ class _Digester(Writer):
     """Describes by content what a :class:`Writer` leaves to skops or to the file system."""
 
     def _state(self, value: Any) -> dict[str, Any]:
-        state = super()._state(value)
+        state = {key: part for key, part in super()._state(value).items() if key not in _WITHOUT_EFFECT}
         newer = state.pop(_NEWER_THAN_FILE, {})
         state = {key: part for key, part in state.items() if key not in newer or repr(part) != newer[key]}
         if isinstance(weights := state.get("weights"), str | PurePath) and os.path.isfile(weights):  # noqa: PTH113
@@ -202,7 +206,7 @@ def digest_model(model: Any, omit: Collection[str] = ()) -> str:
     >>> digest_model(IrisCode()) == digest_model(IrisCode()) != digest_model(IrisCode(scale=2))
     True
     """
-    writer = _Digester((*_WITHOUT_EFFECT, *omit))
+    writer = _Digester(omit)
     return digest_of(
         [np.frombuffer(json.dumps(writer.write(model)).encode(), np.uint8), *writer.arrays]
     ).hex()

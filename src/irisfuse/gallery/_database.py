@@ -82,11 +82,11 @@ class Database:
             uri = f"{self.path.as_uri()}?{options}"
             with closing(sqlite3.connect(uri, self.timeout, isolation_level=None, uri=True)) as connection:
                 yield connection
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise self._explained(error) from error
 
-    def _explained(self, error: sqlite3.Error) -> Exception:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+    def _explained(self, error: Exception) -> Exception:
+        match getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF:  # Garbled text has no code.
             case sqlite3.SQLITE_NOTADB:
                 return self._foreign()
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_ERROR:

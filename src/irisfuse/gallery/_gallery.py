@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,6 +26,7 @@ from ._database import Database
 from ._duplicates import DuplicateCheck
 from ._index import Index
 from ._results import Candidate, Enrolment, Entry, Identification, Refusal
+from ._tightening import tightened
 
 _MOST_UNASKED_PAIRS = 200_000_000  # About a minute on one core.
 _MOST_TO_SEARCH_EXACTLY = 16_384
@@ -46,7 +47,7 @@ class Gallery:
         leave it out from then on. A model with another encoder is refused.
     threshold : float, optional
         The largest one-to-one distance that is a match; the model's own by default. A new gallery keeps
-        it. For an existing one, it holds for this object alone.
+        it. For an existing one, it holds for this object alone. Searches tighten it as the gallery grows.
     create : bool
         Whether to make the file if there is none.
     timeout : float
@@ -178,7 +179,7 @@ class Gallery:
         The result is true only for a match. An identity that is not enrolled raises.
         """
         [probe], entries = self.encoder.encode([image]), self._entries(identity, eye)
-        threshold = self.encoder.search_threshold(self.threshold, len(entries))
+        threshold = self._tightened(len(entries))
         if isinstance(probe, Rejection):
             return Decision.of(np.inf, threshold, probe.reason)
         return Decision.of(min(self._distances(probe, entries)), threshold)
@@ -197,7 +198,7 @@ class Gallery:
         n_candidates = check_count("n_candidates", n_candidates)
         [probe], view = self.encoder.encode([image]), self._open_index().view()
         n_templates = int(np.count_nonzero(view.live))
-        threshold = self.encoder.search_threshold(self.threshold, n_templates)
+        threshold = self._tightened(n_templates)
         if isinstance(probe, Rejection):
             return Identification(Status.UNUSABLE, np.inf, threshold, probe.reason)
         self._require_form(probe)
@@ -258,6 +259,9 @@ class Gallery:
         self._open_index()
         return self._database.transaction(write)
 
+    def _tightened(self, n_tries: int, newcomers: Mapping[str, Template] | None = None) -> float:
+        return tightened(self.threshold, n_tries, self.encoder, self._database, newcomers or {})
+
     def _require_form(self, template: Template) -> None:
         with self._transaction() as db:
             (_tables.form(db) or template.form).require(template.form)
@@ -290,34 +294,37 @@ class Gallery:
     def _enrol(
         self, identities: Sequence[str], images: list[Any], eyes: Sequence[Any], check: bool
     ) -> Enrolment:
-        index = self._open_index()
+        self._open_index()
         for identity, eye in zip(identities, eyes, strict=True):
             _check_label(identity, eye)
         results = self.encoder.encode(images, enrolment=True)
-        usable = {place: result for place, result in enumerate(results) if isinstance(result, Template)}
-        twins: dict[str, str] = {}
-        if usable:
-            templates, duplicates = list(usable.values()), None
-            self._require_form(templates[0])
-            if check:
-                view = index.view()
-                threshold = self.encoder.search_threshold(self.threshold, int(view.live.sum()) + len(usable))
-                duplicates = DuplicateCheck(
-                    self.encoder, templates, [identities[place] for place in usable], threshold
-                )
-                duplicates.start(self._database, view)
-            with self._transaction(write=True) as db:
-                twins = duplicates.finish(db) if duplicates else {}
-                kept = (place for place in usable if identities[place] not in twins)
-                _tables.add(db, [(identities[place], eyes[place], usable[place]) for place in kept])
-
+        rows = [row for row in zip(identities, eyes, results, strict=True) if isinstance(row[2], Template)]
+        twins = self._store(rows, check) if rows else {}
         refusals = []
         for place, (identity, result) in enumerate(zip(identities, results, strict=True)):
-            if isinstance(result, Rejection) or identity in twins:
-                twin = twins.get(identity)
-                reason = f"this eye is already enrolled as {twin!r}" if twin is not None else result.reason  # type: ignore[union-attr]
-                refusals.append(Refusal(place, str(identity), reason, name_of(images[place]), twin))
+            if (twin := twins.get(identity)) is not None:
+                reason = f"this eye is already enrolled as {twin!r}"
+            elif isinstance(result, Rejection):
+                reason = result.reason
+            else:
+                continue
+            refusals.append(Refusal(place, str(identity), reason, name_of(images[place]), twin))
         return Enrolment(len(images) - len(refusals), tuple(refusals))
+
+    def _store(self, rows: Sequence[tuple[str, Any, Any]], check: bool) -> dict[str, str]:
+        """Store (identity, eye, template) rows. Give each refused identity, with the one that has its eye."""
+        identities, templates = [row[0] for row in rows], [row[2] for row in rows]
+        self._require_form(templates[0])
+        duplicates = None
+        if check:
+            view, newcomers = self._open_index().view(), dict(zip(identities, templates, strict=True))
+            threshold = self._tightened(int(view.live.sum()) + len(rows), newcomers)
+            duplicates = DuplicateCheck(self.encoder, templates, identities, threshold)
+            duplicates.start(self._database, view)
+        with self._transaction(write=True) as db:
+            twins = duplicates.finish(db) if duplicates else {}
+            _tables.add(db, [row for row in rows if row[0] not in twins])
+        return twins
 
 
 def _as_images(images: Any) -> list[Any]:

@@ -50,6 +50,10 @@ class Index:
         self._database, self._lock = database, threading.Lock()
         self._reset()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process reads the file for itself."""
+        return Index, (self._database,)
+
     def view(self) -> View:
         """Catch up with the file."""
         with self._lock:
@@ -85,10 +89,6 @@ class Index:
         self._block[slots[is_live]] = _tables.as_block(form, [*compress(changes, is_live)])
         self._block.blank(slots[~is_live], 0)
         self._live[slots] = is_live
-        size = max(self._size, int(slots.max()) + 1)
-        for shard in {
-            *(slots // SHARD_SIZE).tolist(),
-            *([self._size // SHARD_SIZE] if size > self._size else []),
-        }:
+        for shard in np.unique(slots // SHARD_SIZE).tolist():
             self._shards.pop(shard * SHARD_SIZE, None)
-        self._size, self._revision = size, changes[-1].revision
+        self._size, self._revision = max(self._size, int(slots.max()) + 1), changes[-1].revision

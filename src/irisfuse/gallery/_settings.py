@@ -5,7 +5,7 @@ from typing import Any
 
 from irisfuse._compare import decision_threshold
 from irisfuse.core import classes_in, digest_model, dump_model, load_model
-from irisfuse.exceptions import EncoderMismatchError
+from irisfuse.exceptions import EncoderMismatchError, InputError
 from irisfuse.templates import TemplateEncoder
 
 from . import _tables
@@ -18,12 +18,13 @@ _ENROLLED = ("templates_",)
 def create(database: Database, model: Any, threshold: float | None) -> None:
     """Make a gallery for this model, unless someone else is first."""
     encoder = TemplateEncoder(model)
-    decision_threshold(encoder.model, threshold)
+    checked = decision_threshold(encoder.model, threshold)
+    kept = None if threshold is None else checked
     settings = {
         "model": dump_model(encoder.model, omit=_ENROLLED),
         "encoder": encoder.digest,
-        "matcher": digest_model(encoder.matcher, _ENROLLED),
-        "threshold": None if threshold is None else float(threshold),
+        "threshold": kept,
+        "decider": _decider(encoder, kept),
     }
     with database.creation() as db:
         if db is not None:
@@ -35,8 +36,8 @@ def read(
 ) -> tuple[TemplateEncoder, float]:
     """Give the encoder and the threshold: the caller's, or else the file's."""
     with database.transaction() as db:
-        content, digest, matcher, kept = (
-            _tables.setting(db, name) for name in ("model", "encoder", "matcher", "threshold")
+        content, digest, kept, decider = (
+            _tables.setting(db, name) for name in ("model", "encoder", "threshold", "decider")
         )
     if model is None:
         encoder = TemplateEncoder(
@@ -46,13 +47,21 @@ def read(
     else:
         encoder = TemplateEncoder(_copy(TemplateEncoder(model).model))
         advice = "Leave model= out to use the gallery's own."
-        if digest_model(encoder.matcher, _ENROLLED) != matcher:
-            kept = None  # It was meant for other distances.
     if encoder.digest != digest:
         raise EncoderMismatchError(
             f"The gallery {database.path} was made with the encoder {digest}, not {encoder.digest}. {advice}"
         )
+    if threshold is None and kept is not None and _decider(encoder, kept) != decider:
+        raise InputError(
+            f"The threshold in the gallery {database.path} was set for another matcher, or is damaged. "
+            "Pass threshold=."
+        )
     return encoder, decision_threshold(encoder.model, kept if threshold is None else threshold)
+
+
+def _decider(encoder: TemplateEncoder, threshold: Any) -> str:
+    """Digest a threshold with the matcher that gives it its meaning, whoever that matcher has enrolled."""
+    return digest_model([encoder.matcher, threshold], (*_ENROLLED, "classes_", "spread_", "starts_"))
 
 
 def _copy(model: Any) -> Any:

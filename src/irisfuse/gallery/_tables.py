@@ -3,9 +3,11 @@
 Templates lie in slots that are overwritten and reused, but never deleted. Deleting rows makes SQLite
 move their neighbours between pages, which leaves copies that even ``secure_delete`` misses.
 Each change to a slot takes the next revision, so a reader can ask what is new.
+An entry's seal ties its identity to its template: one flipped bit could otherwise make 017 into 016.
 """
 
 import json
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from sqlite3 import Connection
@@ -19,10 +21,13 @@ from ._results import Entry
 _SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value)",
     "CREATE TABLE slots (slot INTEGER PRIMARY KEY, template BLOB NOT NULL)",
-    "CREATE TABLE entries (slot INTEGER PRIMARY KEY, revision INTEGER UNIQUE, identity BLOB, eye TEXT)",
+    "CREATE TABLE entries (slot INTEGER PRIMARY KEY, revision INTEGER UNIQUE, identity BLOB, eye TEXT, seal)",
     "CREATE INDEX entries_by_identity ON entries (identity)",
 )
-_ENTRIES = "SELECT slot, revision, identity, eye, CAST(template AS BLOB) FROM entries JOIN slots USING (slot)"
+_ENTRIES = (
+    "SELECT slot, revision, CAST(identity AS BLOB), eye, seal, ifnull(CAST(template AS BLOB), x'') "
+    "FROM entries JOIN slots USING (slot)"
+)
 _OF_IDENTITY = "identity = :identity AND (:eye IS NULL OR eye = :eye)"
 
 
@@ -66,6 +71,12 @@ def entries_at(db: Connection, slots: Sequence[int]) -> list[Entry]:
     return _entries(db, "slot IN (SELECT value FROM json_each(?)) AND +identity NOTNULL", [json.dumps(slots)])
 
 
+def one_of_each(db: Connection, limit: int) -> list[Entry]:
+    """Give an entry for each of the first identities."""
+    firsts = "SELECT min(slot) FROM entries WHERE identity NOTNULL GROUP BY identity LIMIT ?"
+    return _entries(db, f"slot IN ({firsts})", [limit])
+
+
 def changes(db: Connection, since: int, limit: int) -> list[Entry]:
     """Give the slots that were filled or freed after a revision, oldest first."""
     return _entries(db, "revision > ? ORDER BY revision LIMIT ?", [since, limit])
@@ -77,7 +88,7 @@ def as_block(form: Form, entries: Sequence[Entry]) -> Block:
         return form.read([entry.content for entry in entries])
     except FormatError as error:
         if len(entries) == 1:
-            raise FormatError(f"{error} Remove {entries[0].identity!r}, and enrol again.") from error
+            raise _damaged(entries[0].identity) from error
         for entry in entries:
             as_block(form, [entry])
         raise
@@ -97,27 +108,41 @@ def add(db: Connection, rows: Sequence[tuple[str, str | None, Template]]) -> Non
         "INSERT INTO slots VALUES (?, ?) ON CONFLICT (slot) DO UPDATE SET template = excluded.template",
         ((slot, template.to_bytes()) for slot, (_, _, template) in zip(slots, rows, strict=True)),
     )
-    _label(db, slots, revision, ((_as_key(identity), eye) for identity, eye, _ in rows))
+    keyed = ((_as_key(identity), eye, template.to_bytes()) for identity, eye, template in rows)
+    _label(db, slots, revision, ((key, eye, _seal(key, content)) for key, eye, content in keyed))
 
 
 def erase(db: Connection, identity: str, eye: str | None) -> int:
     """Overwrite an identity's templates with zeros, and count them."""
-    slots = [entry.slot for entry in entries_of(db, identity, eye)]
+    label = {"identity": _as_key(identity), "eye": eye}
+    slots = [slot for (slot,) in db.execute(f"SELECT slot FROM entries WHERE {_OF_IDENTITY}", label)]
     db.executemany("UPDATE slots SET template = zeroblob(length(template)) WHERE slot = ?", zip(slots))
-    _label(db, slots, extent(db)[1], [(None, None)] * len(slots))
+    _label(db, slots, extent(db)[1], [(None, None, None)] * len(slots))
     return len(slots)
 
 
-def _label(db: Connection, slots: list[int], revision: int, labels: Iterable[tuple[Any, Any]]) -> None:
+def _label(db: Connection, slots: list[int], revision: int, labels: Iterable[tuple[Any, ...]]) -> None:
     rows = ((slot, number, *label) for slot, number, label in zip(slots, count(revision + 1), labels))
-    db.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+    db.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def _entries(db: Connection, condition: str, parameters: Any) -> list[Entry]:
-    return [
-        Entry(slot, revision, None if identity is None else _as_text(identity), eye, content)
-        for slot, revision, identity, eye, content in db.execute(f"{_ENTRIES} WHERE {condition}", parameters)
-    ]
+    entries = []
+    for slot, revision, key, eye, seal, content in db.execute(f"{_ENTRIES} WHERE {condition}", parameters):
+        entries.append(Entry(slot, revision, None if key is None else _as_text(key), eye, content))
+        if key is not None and seal != _seal(key, content):
+            raise _damaged(entries[-1].identity)
+    return entries
+
+
+def _seal(key: bytes, content: bytes) -> int:
+    return zlib.crc32(key + content[-4:])  # A template ends in its own checksum.
+
+
+def _damaged(identity: str | None) -> FormatError:
+    return FormatError(
+        f"A template in the gallery is damaged. Remove {identity!r} and enrol again, or restore a backup."
+    )
 
 
 def _as_key(identity: str) -> bytes:

@@ -1,13 +1,12 @@
 """A model, as the maker and the comparer of templates."""
 
-import copy
-import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
 
 from irisfuse import recipes
 from irisfuse.core import (
@@ -34,7 +33,6 @@ from ._template import Template
 
 _BATCH = 4096
 _DIGEST_LENGTH = 16
-_LOG_RATE_PER_DEVIATION = 2.5  # A normal tail falls at least this fast beyond a rate of 1 in 100.
 _NOT_OF_ENCODING = ("classes_", "spread_", "starts_", "templates_", "threshold", "unenrolled_")
 
 
@@ -110,21 +108,6 @@ class TemplateEncoder:
         )
         return compare_blocks(self.matcher, probes, references, exact)
 
-    def search_threshold(self, threshold: float, n_templates: int) -> float:
-        """Tighten a one-to-one threshold, so that so many tries err as rarely as one.
-
-        A matcher with no rule of its own is taken to have a normal tail, whose spread ``fit`` measured.
-        If it was never fitted, the threshold stays as it is.
-        """
-        matcher = self.matcher
-        if hasattr(matcher, "search_threshold"):
-            return float(copy.copy(matcher).set_params(threshold=threshold).search_threshold(n_templates))
-        deviations = math.log(max(n_templates, 1)) / _LOG_RATE_PER_DEVIATION
-        if isinstance(matcher, ScoreFusion):
-            return threshold - deviations if matcher.normalize else threshold
-        # A factor in place of a step keeps a distance above zero.
-        return threshold and threshold * math.exp(-deviations * getattr(matcher, "spread_", 0) / threshold)
-
     def _own(self, template: Template) -> Template:
         if template.form.encoder != self.digest:
             raise EncoderMismatchError(
@@ -175,9 +158,13 @@ def _encoding_stages(model: Pipeline) -> list[Any]:
     stages = [
         stage for stage in stages if not (isinstance(stage, QualityFilter) or hasattr(stage, "fit_resample"))
     ]
-    if isinstance(matcher, ScoreFusion):
-        return [*stages, *map(_encoding_stages, matcher.active_members().values())]
-    return [*stages, matcher] if hasattr(matcher, "encode") else stages
+    members = matcher.active_members().values() if isinstance(matcher, ScoreFusion) else ()
+    if hasattr(matcher, "encode") and not members:
+        stages.append(matcher)
+    for stage in stages:
+        if type(stage).__module__.startswith(("irisfuse.", "sklearn.")):  # Others may not say when they are.
+            check_is_fitted(stage, msg="%(name)s learns from data. Fit the model before making templates.")
+    return [*stages, *map(_encoding_stages, members)]
 
 
 def _as_block(found: Templates) -> Block:

@@ -11,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from irisfuse import Extractor, UnusableImageError, make_pipeline
 from irisfuse.exceptions import InputError, RejectionWarning
-from irisfuse.matching import CosineMatcher, EuclideanMatcher, ScoreFusion
+from irisfuse.matching import CosineMatcher, CredibleMatcher, EuclideanMatcher, ScoreFusion, VotingMatcher
 
 random = np.random.default_rng(0)
 LABELS = np.repeat(np.arange(20), 4)
@@ -90,3 +90,15 @@ def test_members_are_reached_by_name_and_a_threshold_names_no_one():
 def test_bad_parameters_name_their_cause(params, message):
     with pytest.raises(InputError, match=message):
         ScoreFusion(**{"members": [CosineMatcher()], **params}).fit(VECTORS, LABELS)
+
+
+@pytest.mark.parametrize("kind", [ScoreFusion, CredibleMatcher, VotingMatcher])
+def test_every_matcher_of_members_sets_parameters_alike(kind):
+    members = [CosineMatcher(), ("other", EuclideanMatcher())]
+    matcher = kind([]).set_params(members=members)
+    assert matcher.members is members
+    matcher.set_params(other__threshold=2, other=CosineMatcher())
+    assert repr(clone(matcher).get_params()["other"]) == "CosineMatcher(threshold=2)"
+    assert members[1][1].threshold is None
+    with pytest.raises(ValueError, match="Invalid parameter 'memory'"):
+        matcher.set_params(memory="cache")

@@ -11,10 +11,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from irisfuse.core import Cache, Sample, as_inputs, check_choice, check_count, take
+from irisfuse.core import Cache, Sample, check_choice, check_count, take
 from irisfuse.exceptions import InputError
 
-from ._score_fusion import ScoreFusion, _compares_pairs, _Encoded
+from ._score_fusion import ScoreFusion, _as_rows, _compares_pairs, _Encoded
 from ._trials import Calibration, Trials, split_trials
 
 
@@ -104,7 +104,7 @@ class CredibleMatcher(ScoreFusion):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Put each member on trial, and then fit it on all the inputs."""
-        X = X if hasattr(X, "shape") else as_inputs(X)
+        X = _as_rows(X)
         identities, owners = self._encode(y, len(X))
         labels, cache = identities[owners], Cache()
         enrolled, probes = split_trials(owners, check_random_state(self.random_state))
@@ -135,7 +135,7 @@ class CredibleMatcher(ScoreFusion):
         if isinstance(X, _Lit):
             return X
         check_is_fitted(self, "classes_")
-        X = X if hasattr(X, "shape") else as_inputs(X)
+        X = _as_rows(X)
         return _Lit(super().encode(X).parts, self._conditions(X))
 
     @available_if(_compares_pairs)

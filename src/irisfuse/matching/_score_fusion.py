@@ -19,12 +19,12 @@ from irisfuse.core import (
     as_inputs,
     as_pipeline,
     name_rows,
-    name_steps,
     take,
 )
 from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._base import Matcher, as_decision
+from ._members import NamedMembers
 
 _CALIBRATION_ROWS = 256
 _FARTHEST = 1e30
@@ -44,11 +44,16 @@ class _Encoded:
         return _Encoded([part[rows] for part in self.parts])
 
 
+def _as_rows(X: Any) -> Any:
+    """Leave a table as it is, and list any other inputs, which each member reads in turn."""
+    return X if hasattr(X, "shape") else as_inputs(X)
+
+
 def _compares_pairs(fusion: "ScoreFusion") -> bool:
     return all(hasattr(member.last_stage, "distances") for member in fusion._pipelines().values())
 
 
-class ScoreFusion(Matcher):
+class ScoreFusion(NamedMembers, Matcher):
     """Give each input to several matchers, and combine their distances.
 
     It comes last in a pipeline, or stands alone. It compares pairs if every member does.
@@ -109,24 +114,9 @@ class ScoreFusion(Matcher):
         self.allow_missing = allow_missing
         self.threshold = threshold
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Give the parameters, with each member's under its name."""
-        params = super().get_params(deep)
-        for name, member in name_steps(self.members) if deep else ():
-            inner = member.get_params() if hasattr(member, "get_params") else {}
-            params |= {name: member} | {f"{name}__{key}": value for key, value in inner.items()}
-        return dict(params)
-
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. A member's name replaces that member."""
-        named = name_steps(params.pop("members", self.members))
-        self.members = [(name, params.pop(name, member)) for name, member in named]
-        super().set_params(**params)
-        return self
-
     def fit(self, X: Any, y: Any) -> Self:
         """Fit each member on the inputs that it can use, and measure its scale."""
-        X = X if hasattr(X, "shape") else as_inputs(X)
+        X = _as_rows(X)
         identities, owners = self._encode(y, len(X))
         self.members_ = {name: clone(member) for name, member in self._pipelines().items()}
         few = np.linspace(0, len(X) - 1, min(len(X), _CALIBRATION_ROWS)).astype(np.intp)
@@ -150,7 +140,7 @@ class ScoreFusion(Matcher):
         """Extract every member's features. The other methods take the result in place of ``X``."""
         if isinstance(X, _Encoded):
             return X
-        X = X if hasattr(X, "shape") else as_inputs(X)
+        X = _as_rows(X)
         return _Encoded([Templates.of(member, X) for member in self.active_members().values()])
 
     def rejections(self, X: Any) -> list[Rejection | None]:
@@ -188,7 +178,7 @@ class ScoreFusion(Matcher):
         return as_decision(-np.minimum(self.identity_distances(X), _FARTHEST))
 
     def _pipelines(self) -> dict[str, Pipeline]:
-        named = name_steps(self.members)
+        named = self._named_members()
         members = {name: as_pipeline(member) for name, member in named if member != "drop"}
         if not members or len(dict(named)) < len(named):
             raise InputError(

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
 
 from irisfuse.core import map_chunks, name_steps
 from irisfuse.exceptions import InputError, InputTypeError
 
 from ._classifier import ClassifierMatcher, calibrate, hold_out, log_probabilities, raised
+from ._members import NamedMembers
 from ._mlp import MLPMatcher
 from ._svm import SVMMatcher
 from ._trees import GradientBoostingMatcher, RandomForestMatcher, XGBoostMatcher
@@ -24,7 +24,7 @@ _LEAST_WEIGHT = 0.02
 _WEIGHING_STEPS = 200
 
 
-class VotingMatcher(ClassifierMatcher):
+class VotingMatcher(NamedMembers, ClassifierMatcher):
     """Average the probabilities of several classifiers.
 
     With a few images of each identity, trees are far weaker than an SVM, and an equal vote is
@@ -76,25 +76,9 @@ class VotingMatcher(ClassifierMatcher):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Give the parameters, and if ``deep``, those of the members that were given."""
-        params = super().get_params(deep=False)
-        if deep and isinstance(self.members, (list, tuple)):
-            for name, member in name_steps(self.members):
-                own = member.get_params() if hasattr(member, "get_params") else {}
-                params |= {name: member} | {f"{name}__{key}": value for key, value in own.items()}
-        return dict(params)
-
-    def set_params(self, **params: Any) -> Self:
-        """Set the parameters, a member as ``name``, or its parameters as ``name__parameter``."""
-        super().set_params(**{key: params.pop(key) for key in self.get_params(deep=False) if key in params})
-        if params:
-            self.members = Pipeline(self._named_members()).set_params(**params).steps
-        return self
-
     def _named_members(self) -> list[tuple[str, Any]]:
         if self.members is not None:
-            return name_steps(self.members)
+            return super()._named_members()
         members = [SVMMatcher(), MLPMatcher(), RandomForestMatcher(), GradientBoostingMatcher()]
         return name_steps([*members, XGBoostMatcher()] if find_spec("xgboost") else members)
 

@@ -45,6 +45,14 @@ def test_persons_and_sessions(tmp_path):
     ("names", "cause"),
     [
         (["a.png", "b.png"], "lie in one folder"),
+        (["001_L.bmp", "001_R.bmp", "002_L.bmp"], "all would have one person"),
+        (["left/ann.png", "left/bob.png", "right/ann.png"], "all would have one person"),
+        (["session1/001_L.bmp", "session2/002_L.bmp"], "does not look like an identity"),
+        (["ann/1.png", "ann/1_mask.png", "bob/1.png"], "1_mask.png seems to be a mask"),
+        (
+            ["test/ann/0.png", *(f"train/{who}/{n}.png" for who in ("ann", "bob") for n in "12")],
+            "one identity",
+        ),
         (["train/a.png", "test/b.png"], "does not look like an identity"),
         (["ann/mon/1.png", "bob/mon/1.png"], "do not form one set"),
         (["ann/010102.png", "bob/010102.png"], "'mmu2' and 'folders' both fit"),
@@ -101,6 +109,7 @@ def test_finds_images_with_no_extension_and_survives_a_loop(tmp_path):
 )
 def test_tables_as_spreadsheets_save_them(tmp_path, text):
     folder = create(tmp_path / "unzipped", ["x/a.png", "x/é.png"])
+    create(tmp_path, ["readme.txt", "Thumbs.db"])
     (folder / "Labels.csv").write_bytes(text.encode())
     for data in (load_folder(tmp_path), load_folder(folder / "Labels.csv")):
         assert data.images == [folder / "x/a.png", folder / "x/é.png"]
@@ -126,6 +135,8 @@ def test_a_table_of_persons_eyes_and_masks(tmp_path):
         ("path,identity\na.png,Lee, Ann\n", "Line 2 .* more cells"),
         ("path,identity\na.png,1\na.png,2\n", "Lines 2 and 3"),
         ("path,identity\na.png,1L\nb.png,1l\n", "letter case"),
+        ('path,identity\na.png,"1\nb.png,2\n', "ends on line 3 .* quote missing"),
+        ("path,label,eye\na.png,7,L\nb.png,7,right\n", "Lines 2 and 3 .* two eyes"),
         ("path,identity\nc.png,1\n", "Line 2 .*c.png, which does not exist"),
     ],
 )
@@ -133,6 +144,17 @@ def test_a_bad_table_names_the_cause(tmp_path, text, cause):
     (create(tmp_path, ["a.png", "b.png"]) / "labels.csv").write_text(text)
     with pytest.raises((InputError, MissingFileError), match=cause):
         load_folder(tmp_path)
+
+
+def test_missing_files_are_kept_on_request_unless_all_are(tmp_path):
+    table = create(tmp_path, ["a.png"]) / "labels.csv"
+    table.write_text("path,identity\na.png,1\nb.png,2\n")
+    assert load_folder(table, keep_missing=True).identities.tolist() == ["1", "2"]
+    with pytest.raises(InputError, match="layout is for a folder"):
+        load_folder(table, "iitd")
+    (tmp_path / "a.png").unlink()
+    with pytest.raises(MissingFileError, match="2 of 2"):
+        load_folder(table, keep_missing=True)
 
 
 def test_a_subset_keeps_every_column_in_step(eyes):

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from irisfuse.core import as_inputs, take
 from irisfuse.exceptions import InputError, InputTypeError
 
+from ._files import in_natural_order
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -56,6 +58,13 @@ class Dataset:
         if self.masks is not None and len(self.masks) != len(images):
             raise InputError(f"There are {len(images)} images, but {len(self.masks)} masks.")
         vars(self).update(images=images, **labels)
+
+    @property
+    def session_numbers(self) -> NDArray[np.intp]:
+        """Each image's session, numbered from 0 in the order of the names, with S2 before S10."""
+        names = list(map(str, self.sessions))
+        numbers = {name: number for number, name in enumerate(sorted(set(names), key=in_natural_order))}
+        return np.array([numbers[name] for name in names], np.intp)
 
     def __len__(self) -> int:
         return len(self.images)

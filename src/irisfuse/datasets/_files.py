@@ -29,11 +29,10 @@ def find_images(folder: str | os.PathLike[str]) -> list[Path]:
 def visible_entries(folder: Path) -> list[Path]:
     """List what a folder holds directly, without junk, in natural order."""
     try:
-        return sorted(
-            (entry for entry in folder.iterdir() if not _JUNK.fullmatch(entry.name)), key=_naturally
-        )
+        names = [entry.name for entry in folder.iterdir() if not _JUNK.fullmatch(entry.name)]
     except OSError as error:
         raise InputError(f"Cannot list the folder {folder}: {error.strerror}.") from error
+    return [folder / name for name in sorted(names, key=in_natural_order)]
 
 
 def _images_under(folder: Path, visited: set[Path]) -> list[Path]:
@@ -57,6 +56,7 @@ def _holds_an_image(file: Path) -> bool:
     return True
 
 
-def _naturally(path: Path) -> tuple[list[str | int], str]:
-    pieces = re.split(r"(\d+)", path.name.casefold())
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], path.name
+def in_natural_order(name: object) -> tuple[list[str | int], str]:
+    """Give a key that sorts names whatever their letter case, with S2 before S10."""
+    pieces = re.split(r"(\d+)", str(name).casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], str(name)

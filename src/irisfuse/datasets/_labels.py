@@ -12,11 +12,15 @@ Fields = Mapping[str, str]
 _SIDES = {"l": "L", "left": "L", "r": "R", "right": "R"}
 
 
+def side_in(fields: Fields) -> str:
+    """Give the eye as the end of an identity: ``L``, ``R``, any other name after ``_``, or nothing."""
+    eye = fields.get("eye", "")
+    return _SIDES.get(eye.casefold(), f"_{eye}") if eye else ""
+
+
 def identity_in(fields: Fields) -> str:
     """Give the identity, or else join the person and the eye, as in ``001L``."""
-    eye = fields.get("eye", "")
-    side = _SIDES.get(eye.casefold(), f"_{eye}") if eye else ""
-    return fields.get("identity") or fields["person"] + side
+    return fields.get("identity") or fields["person"] + side_in(fields)
 
 
 def labelled(

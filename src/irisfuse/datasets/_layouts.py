@@ -18,6 +18,7 @@ _NOT_AN_IDENTITY = re.compile(
     re.IGNORECASE,
 )
 _SIDE_IN_A_NAME = re.compile(r"(?<![a-z])(?:(l)(?:eft)?|(r)(?:ight)?)(?![a-z])", re.IGNORECASE)
+_MASK_IN_A_NAME = re.compile(r"(?<![a-z])mask(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,11 @@ def _detect(images: Sequence[Path]) -> Labels:
         raise UnclearLayoutError("they do not form one set in a known layout")
     name, labels = fitting[0], readings[fitting[0]]
     if name == "folders":
-        _check_folders(labels)
+        _check_folders(labels, "identity")
+        _refuse_both_eyes(labels)
+        _refuse_second_part(images, labels)
+    elif name in ("mmu1", "iitd"):
+        _check_folders(labels, "person")
     elif name in ("casia-v1", "mmu2") and "folders" in fitting:
         # Dates and counters look like these names, so the folders must agree with them.
         folders = {image.parent for image in labels}
@@ -106,12 +111,19 @@ def _detect(images: Sequence[Path]) -> Labels:
     return labels
 
 
-def _check_folders(labels: Labels) -> None:
-    folders = sorted({fields["identity"] for fields in labels.values()})
+def _check_folders(labels: Labels, field: str) -> None:
+    """Refuse to take this field from folders that seem to stand for something else."""
+    folders = sorted({fields[field] for fields in labels.values()})
     if len(folders) == 1:
-        raise UnclearLayoutError("they lie in one folder, and their names follow no known layout")
+        raise UnclearLayoutError(f"they lie in one folder, {folders[0]!r}, so all would have one {field}")
     if parts := [folder for folder in folders if _NOT_AN_IDENTITY.fullmatch(folder)]:
         raise UnclearLayoutError(f"the folder {parts[0]!r} does not look like an identity")
+    masks = [image.name for image in labels if _MASK_IN_A_NAME.search(image.stem)]
+    if masks:
+        raise UnclearLayoutError(f"{masks[0]} seems to be a mask, not an eye")
+
+
+def _refuse_both_eyes(labels: Labels) -> None:
     sides = {
         (image.parent, side.lastindex) for image in labels if (side := _SIDE_IN_A_NAME.search(image.stem))
     }
@@ -119,6 +131,14 @@ def _check_folders(labels: Labels) -> None:
         raise UnclearLayoutError(
             "a folder seems to hold both left and right eyes, and an identity is one eye"
         )
+
+
+def _refuse_second_part(images: Sequence[Path], labels: Labels) -> None:
+    """Refuse to take a small part of the set, such as its test folder, for strays."""
+    folders = {image.parent.name: image.parent for image in labels}
+    for image in images:
+        if (first := folders.get(image.parent.name, image.parent)) != image.parent:
+            raise UnclearLayoutError(f"{first} and {image.parent} seem to hold one identity")
 
 
 def _refuse_twins(labels: Labels) -> None:

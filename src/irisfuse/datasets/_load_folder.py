@@ -15,7 +15,11 @@ from ._table import read_table
 
 
 def load_folder(
-    path: str | os.PathLike[str], layout: str | None = None, *, encoding: str = "utf-8-sig"
+    path: str | os.PathLike[str],
+    layout: str | None = None,
+    *,
+    encoding: str = "utf-8-sig",
+    keep_missing: bool = False,
 ) -> Dataset:
     """List the images in a folder or a table, with their labels. No image is decoded.
 
@@ -33,6 +37,9 @@ def load_folder(
         named as a table's columns. By default it is detected, and ambiguity is an error.
     encoding : str
         The table's encoding.
+    keep_missing : bool
+        Whether to keep a table's rows whose file does not exist, for
+        :func:`~irisfuse.evaluation.drop_unreadable` or an audit to list. By default they are an error.
 
     Returns
     -------
@@ -52,15 +59,16 @@ def load_folder(
     if not root.exists():
         raise MissingFileError(f"There is no folder or table {root}.")
     if not root.is_dir():
-        return read_table(root, encoding)
+        if layout is not None:
+            raise InputError(f"A layout is for a folder, but {root} is a file. A table holds its own labels.")
+        return read_table(root, encoding, keep_missing)
 
     root = root.resolve() if ".." in root.parts else root  # The folder's own name may be a label.
-    entries = _unwrapped_entries(root)
-    if layout is None and (tables := [entry for entry in entries if entry.name.casefold() == "labels.csv"]):
-        return read_table(tables[0], encoding)
+    if layout is None and (table := _find_table(root)):
+        return read_table(table, encoding, keep_missing)
     images = find_images(root)
     if not images:
-        found = f"only {_some(entries, root)}" if entries else "it is empty"
+        found = f"only {_some(entries, root)}" if (entries := visible_entries(root)) else "it is empty"
         raise InputError(f"There is no image in {root}: {found}. Unpack any archive, or pass a CSV table.")
     try:
         labels = read_layout(images, root, layout)
@@ -75,11 +83,13 @@ def load_folder(
     return labelled(list(labels), list(labels.values()))
 
 
-def _unwrapped_entries(folder: Path) -> list[Path]:
-    """List a folder, going down through the lone folders that unzipping adds."""
+def _find_table(folder: Path) -> Path | None:
+    """Look for ``labels.csv``, going down through the lone folders that unzipping adds."""
     entries = visible_entries(folder)
-    is_wrapper = len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink()
-    return _unwrapped_entries(entries[0]) if is_wrapper else entries
+    if tables := [entry for entry in entries if entry.name.casefold() == "labels.csv"]:
+        return tables[0]
+    inner = [entry for entry in entries if entry.is_dir()]
+    return _find_table(inner[0]) if len(inner) == 1 and not inner[0].is_symlink() else None
 
 
 def _some(paths: Sequence[Path], root: Path) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from irisfuse.exceptions import InputError, MissingFileError
 
 from ._dataset import Dataset
-from ._labels import Fields, labelled
+from ._labels import Fields, identity_in, labelled, side_in
 
 # Each column's headings, in order of preference, without case, spaces or punctuation.
 _HEADINGS = {
@@ -23,20 +23,20 @@ _HEADINGS = {
 }
 
 
-def read_table(table: Path, encoding: str) -> Dataset:
+def read_table(table: Path, encoding: str, keep_missing: bool) -> Dataset:
     """Read a CSV file whose paths are absolute, or relative to its own folder."""
     lines: dict[Path, int] = {}
     rows = []
     for line, fields in _records(table, encoding):
         for column, cell in fields.items():
+            if "\n" in cell:  # An open quote swallows the rows below it.
+                raise InputError(
+                    f"The {column} that ends on line {line} of {table} spans several lines. "
+                    "Is a quote missing?"
+                )
             if not cell and column != "mask":
                 raise InputError(f"Line {line} of {table} has no {column}. Fill it in, or delete the row.")
         image = _locate(fields["path"], table)
-        if not image.is_file():
-            raise MissingFileError(
-                f"Line {line} of {table} names {image}, which does not exist. "
-                "Paths start from the table's folder, and their letter case counts."
-            )
         if lines.setdefault(image, line) != line:
             raise InputError(f"Lines {lines[image]} and {line} of {table} both name {image}. Delete one.")
         # Labels that look alike are alike, whatever spaces or accents a spreadsheet wrote.
@@ -45,10 +45,16 @@ def read_table(table: Path, encoding: str) -> Dataset:
         )
     if not rows:
         raise InputError(f"The table {table} has a header, but lists no image.")
+    missing = [image for image in lines if not image.is_file()]
+    if missing and (not keep_missing or len(missing) == len(lines)):
+        raise MissingFileError(
+            f"Line {lines[missing[0]]} of {table} names {missing[0]}, which does not exist "
+            f"({len(missing)} of {len(lines)} are missing). "
+            "Paths start from the table's folder, and their letter case counts."
+        )
+    _refuse_clashes(dict(zip(lines.values(), rows, strict=True)), table)
     masks = [_locate(row["mask"], table) if row.get("mask") else None for row in rows]
-    data = labelled(list(lines), rows, masks if any(masks) else None)
-    _refuse_near_twins(data.identities.tolist(), table)
-    return data
+    return labelled(list(lines), rows, masks if any(masks) else None)
 
 
 def _plain(label: str) -> str:
@@ -59,13 +65,21 @@ def _locate(cell: str, table: Path) -> Path:
     return table.parent / cell.replace("\\", "/")
 
 
-def _refuse_near_twins(identities: list[str], table: Path) -> None:
-    spellings: dict[str, str] = {}
-    for identity in identities:
-        if (first := spellings.setdefault(identity.casefold(), identity)) != identity:
+def _refuse_clashes(rows: dict[int, Fields], table: Path) -> None:
+    """Refuse an identity that is spelt in two ways, or that stands for two eyes."""
+    firsts: dict[str, int] = {}
+    for line, row in rows.items():
+        identity = identity_in(row)
+        first = firsts.setdefault(identity.casefold(), line)
+        if (spelling := identity_in(rows[first])) != identity:
             raise InputError(
-                f"The identities {first!r} and {identity!r} in {table} differ only in letter case. "
+                f"The identities {spelling!r} and {identity!r} in {table} differ only in letter case. "
                 "Spell them alike, or rename one."
+            )
+        if side_in(rows[first]).casefold() != side_in(row).casefold():
+            raise InputError(
+                f"Lines {first} and {line} of {table} give the identity {identity!r} to two eyes, but an "
+                "identity is one eye. If that column names people, head it person."
             )
 
 

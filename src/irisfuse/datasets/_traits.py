@@ -16,7 +16,7 @@ from irisfuse.exceptions import InputError, MissingFileError
 from irisfuse.optimize import as_generator
 
 from ._dataset import Dataset
-from ._files import visible_entries
+from ._files import in_natural_order, visible_entries
 from ._load_folder import load_folder
 
 Sources = str | os.PathLike[str] | Mapping[str, Any]
@@ -82,9 +82,8 @@ def load_traits(sources: Sources, *, allow_missing: bool = False) -> Dataset:
                 dict.fromkeys(sets) | {trait: sets[trait].images[row] for trait, row in present.items()}
             )
             persons.append(person)
-            sessions.append(
-                max((str(sets[trait].sessions[row]) for trait, row in present.items()), key=_in_time)
-            )
+            taken = [str(sets[trait].sessions[row]) for trait, row in present.items()]
+            sessions.append(max(taken, key=in_natural_order))
     return Dataset(images, np.array(persons), sessions=np.array(sessions))
 
 
@@ -169,10 +168,5 @@ def _rows_by_person(trait: str, data: Dataset) -> dict[Any, list[int]]:
                 "is one eye or finger. Load it with load_folder, and pass each part as a trait of its own, "
                 "such as data[np.char.endswith(data.identities, 'L')]."
             )
-        rows.sort(key=lambda row: _in_time(str(data.sessions[row])))
+        rows.sort(key=lambda row: in_natural_order(data.sessions[row]))
     return groups
-
-
-def _in_time(session: str) -> tuple[int, str]:
-    """Order sessions, with S2 before S10."""
-    return len(session), session

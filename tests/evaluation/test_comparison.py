@@ -21,7 +21,9 @@ def test_the_paired_test_tells_a_real_gap_from_none(make_vectors):
     assert table.loc["blinkered", "p_value"] < 0.01
     assert table.loc["blinkered", "difference_high"] < 0
     assert json.loads(comparison.to_json(figure="f1"))["all"]["f1"] == comparison["all"].f1
-    assert "blinkered" in str(comparison)
+    for shown in (str(comparison), comparison._repr_html_()):
+        assert "blinkered" in shown
+        assert "fewer than 20 people" in shown
 
 
 def test_models_meet_the_same_pairs_when_only_one_learns(make_vectors):

@@ -3,19 +3,20 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from irisfuse import Cache, Sample, evaluate, make_pipeline, metrics
 from irisfuse.core import _cache
-from irisfuse.evaluation import PROTOCOLS
+from irisfuse.evaluation import PROTOCOLS, calibrate, tune
 from irisfuse.exceptions import IrisfuseError
-from irisfuse.matching import EuclideanMatcher
+from irisfuse.matching import EuclideanMatcher, ScoreFusion, VotingMatcher
 from irisfuse.normalization import RubberSheet
 from irisfuse.selection import PCASelector
 
@@ -175,6 +176,45 @@ def test_copies_and_small_identities_are_left_out_and_counted(make_vectors):
     assert 1 not in evaluate(EuclideanMatcher(), data).folds[0].test
 
 
+def test_a_copy_in_another_file_format_is_left_out(pictures, stages, tmp_path):
+    _, Pixels, _ = stages
+    paths = [tmp_path / name for name in ("0.png", "1.png", "5.png", "6.png", "0.bmp")]
+    for path in paths:
+        Image.fromarray(pictures[0][int(path.stem)]).save(path)
+    report = evaluate(make_pipeline(Pixels(), EuclideanMatcher()), (paths, list("aabba")))
+    assert report.folds[0].test.tolist() == [0, 1, 2, 3]
+
+
+def test_a_splitters_rows_are_the_callers_even_when_copies_are_left_out(make_vectors):
+    data = make_vectors()
+    data.images[1] = data.images[0]
+    thirds = np.arange(100) % 5 == 2
+    split = PredefinedSplit(np.where(thirds, 0, -1))
+    [fold] = evaluate(EuclideanMatcher(), data, "identification", split=split).folds
+    assert fold.test.tolist() == np.flatnonzero(thirds).tolist()
+    assert len(fold.train) == 79
+
+
+def test_missing_labels_do_not_become_an_identity(make_vectors):
+    labels = np.repeat([1, 2, np.nan, 3], 25)
+    with pytest.raises(IrisfuseError, match="identities are missing"):
+        evaluate(EuclideanMatcher(), (make_vectors().images, labels))
+
+
+def test_the_default_members_of_a_vote_can_be_tuned(make_vectors, monkeypatch):
+    monkeypatch.setattr("irisfuse.matching._voting.find_spec", lambda name: None)
+    model = VotingMatcher(weights=[1, 0, 0, 0])
+    assert tune(model, make_vectors(3), {"svmmatcher__C": [7]}).model.get_params()["svmmatcher__C"] == 7
+
+
+def test_calibration_keeps_its_promise_on_negative_distances(make_vectors):
+    data = make_vectors()
+    model = make_pipeline(ScoreFusion([EuclideanMatcher()])).fit(data.images, data.identities)
+    _, impostor = metrics.split_pairs(model.distances(data.images), data.identities)
+    # So low a rate allows none of these 4,750 pairs.
+    assert calibrate(model, data, fmr=7e-4).threshold < impostor.min() < 0
+
+
 def test_strips_beyond_the_caches_budget_are_remade_but_nothing_costly_is(eyes, stages, monkeypatch):
     Gate, Pixels, calls = stages
     monkeypatch.setattr(_cache, "_MOST_PICTURE_BYTES", 200_000)
@@ -199,7 +239,9 @@ def test_a_disk_cache_resumes_and_never_serves_other_parameters(pictures, stages
         (GaussianNB(), {"protocol": "closed"}, "one of identification"),
         (GaussianNB(), {"split": 6}, "two identities with 6 images"),
         (GaussianNB(), {"split": "half"}, "number of folds"),
-        (GaussianNB(), {"tune": {"depth": [1]}}, "no parameter 'depth'"),
+        (GaussianNB(), {"tune": {"depth": [1]}}, "cannot take depth"),
+        (GaussianNB(), {"tune": {"priors": [None]}, "split": "first-1"}, "Tuning tests on"),
+        (GaussianNB(), {"random_state": -1}, "seed"),
         (GaussianNB(), {"tune": {"priors": 1}}, "list for each"),
         (GaussianNB(), {"n_trials": 5}, "needs tune"),
         (GaussianNB(), {"protocol": "open-set", "strangers": 5}, "fraction"),

@@ -30,7 +30,7 @@ class Page(HTMLParser):
 
 class WithHistory(EuclideanMatcher):
     def fit(self, X, y):
-        self.history_ = {"loss": [3, 2, 1]}
+        self.history_ = {"loss": [3, 2, 1], "validation_loss": [4, 3, 3]}
         return super().fit(X, y)
 
 
@@ -62,6 +62,21 @@ def test_every_interval_holds_its_figure(make_vectors):
     predictions = report.predictions
     expected = metrics.classification_rates(predictions["identity"], predictions["predicted"])
     assert {name: getattr(report, name) for name in expected} == pytest.approx(expected)
+
+
+def test_an_identity_is_one_trial_of_enrolment_however_many_folds(make_vectors):
+    assert evaluate(EuclideanMatcher(), make_vectors(), "identification").figures["fte"].trials == 20
+
+
+def test_a_report_says_what_rests_on_too_few_people(make_vectors):
+    def notes(protocol, **options):
+        report = evaluate(EuclideanMatcher(), make_vectors(24, 2), protocol, split=0.5, **options)
+        return " ".join(report.to_dict()["notes"])
+
+    assert "too few to fit a threshold" in notes("open-set")
+    assert "no threshold" in notes("open-set", false_accepts=None)
+    assert "fewer than 20 people" in notes("verification")
+    assert notes("claims") == ""
 
 
 def test_a_seed_repeats_a_run_and_a_report_pickles(make_vectors):

@@ -12,7 +12,7 @@ _FORMULA_MARKS = ("=", "+", "-", "@")
 
 def write_csv(path: str | os.PathLike[str], header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """Write a CSV file in UTF-8, in which text stays text: see :func:`format_csv`."""
-    with Path(path).open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
+    with Path(path).expanduser().open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
         _write(file, header, rows)
 
 

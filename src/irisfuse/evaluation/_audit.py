@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irisfuse import datasets, recipes
-from irisfuse.core import Templates, as_inputs, as_pipeline, name_of, take
+from irisfuse.core import Templates, as_inputs, as_pipeline, take
 from irisfuse.exceptions import InputError, MissingStageError
 
 from ._copies import survey_images
 from ._report import PathLike, deliver
 from ._scores import distance_tiles
-from ._study import unpack
+from ._study import name_images, unpack
 
 _MOST_PRINTED = 20
 
@@ -103,7 +103,9 @@ def audit(data: Any, model: Any = None, *, threshold: float | None = None) -> Au
     >>> audit((eyes.images, ["ann"] * 4 + ["bob", "bob", "rob", "rob"])).same_eye
     [['bob', 'rob']]
     """
-    images, labels, _, _ = unpack(datasets.load_folder(data) if isinstance(data, str | os.PathLike) else data)
+    if isinstance(data, str | os.PathLike):
+        data = datasets.load_folder(data, keep_missing=True)
+    images, labelled = unpack(data)
     images, pipeline = as_inputs(images), recipes.default() if model is None else as_pipeline(model)
     if not hasattr(pipeline.last_stage, "distances"):
         raise MissingStageError("An audit needs a model that compares pairs, such as recipes.default().")
@@ -112,7 +114,7 @@ def audit(data: Any, model: Any = None, *, threshold: float | None = None) -> Au
         raise InputError("This model has no threshold of its own. Pass the largest distance that is a match.")
 
     survey = survey_images(images)
-    names = np.array([name_of(image) or f"image {row}" for row, image in enumerate(images)], object)
+    names, labels = np.array(name_images(images), object), labelled.identities
     # A copy under the same label vouches for nothing. Under another label, it is evidence.
     distinct = [{labels[row]: row for row in reversed(group)}.values() for group in survey.groups.values()]
     rows = np.array(sorted(row for group in distinct for row in group), np.intp)

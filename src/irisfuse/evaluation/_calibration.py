@@ -58,7 +58,7 @@ def calibrate(model: Pipeline, data: Any, fmr: float = 1e-4) -> Pipeline:
         )
     allowed = max(binom.ppf(_DOUBT, count, fmr) - 1, 0)
     first_refused = impostors["distance"][np.searchsorted(impostors["weight"].cumsum(), allowed, "right")]
-    threshold = float(np.nextafter(np.float32(first_refused), np.float32(0)))
+    threshold = float(np.nextafter(np.float32(first_refused), np.float32(-np.inf)))
     matcher.set_params(threshold=threshold)
     if "threshold_" in vars(matcher):  # It had fitted one of its own.
         matcher.threshold_ = threshold

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._report import Report
 
 _BLUE, _RED = "#0072b2", "#d55e00"
+_HELD_OUT = "validation_"
 _MOST_POINTS = 1500
 _MOST_RANKS = 30
 _STYLE = {
@@ -36,15 +37,15 @@ def draw_charts(report: "Report") -> Iterator[tuple[str, bytes]]:
         yield "ROC", _svg(_roc, report)
     if len(report.cmc):
         yield "CMC", _svg(_cmc, report.cmc)
-    for name in dict.fromkeys(name for fold in report.folds for name in fold.history):
-        curves = [fold.history[name] for fold in report.folds if name in fold.history]
-        yield f"Training: {name.replace('_', ' ')}", _svg(_training, curves)
+    histories = [fold.history for fold in report.folds]
+    for name in dict.fromkeys(name.removeprefix(_HELD_OUT) for history in histories for name in history):
+        yield f"Training: {name.replace('_', ' ')}", _svg(_training, histories, name)
 
 
-def _svg(draw: Callable[[Any, Any], None], subject: Any) -> bytes:
+def _svg(draw: Callable[..., None], *subjects: Any) -> bytes:
     with mpl.rc_context(_STYLE), io.BytesIO() as file:  # type: ignore[arg-type]
         figure = Figure((4.4, 3.2), layout="constrained")
-        draw(figure.subplots(), subject)
+        draw(figure.subplots(), *subjects)
         figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
         return file.getvalue()
 
@@ -61,7 +62,7 @@ def _histograms(axes: Any, report: "Report") -> None:
         axes.axvline(
             threshold, color="0.3", linestyle="--", linewidth=0.8, label=None if number else "Threshold"
         )
-    axes.set(xlabel="Distance", ylabel="Comparisons", yscale="log")
+    axes.set(xlabel="Distance (lower is more alike)", ylabel="Comparisons", yscale="log")
     axes.set_ylim(bottom=0.5)
     axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_minor_locator(NullLocator())
@@ -75,7 +76,9 @@ def _det(axes: Any, report: "Report") -> None:
     rates = [np.clip(rate, floor, 1 - floor) for rate, floor in zip(_points(report), floors, strict=True)]
     axes.plot([min(floors), top], [min(floors), top], color="0.75", linewidth=0.8)
     axes.plot(*rates, color=_BLUE)
-    axes.plot(*np.maximum(report.curve.eer, floors), "o", color=_RED, label="EER")
+    crossing = tuple(np.clip(report.curve.eer, floors, top))
+    axes.plot(*crossing, "o", color=_RED)
+    axes.annotate("EER", crossing, (7, 4), textcoords="offset points", color=_RED)
     axes.set_xscale("function", functions=(ndtri, ndtr))
     axes.set_yscale("function", functions=(ndtri, ndtr))
     ticks = {
@@ -90,7 +93,6 @@ def _det(axes: Any, report: "Report") -> None:
     }
     axes.set(xticks=[*ticks], xticklabels=ticks.values(), yticks=[*ticks], yticklabels=ticks.values())
     axes.set(xlabel="FMR", ylabel="FNMR", xlim=(0.8 * floors[0], top), ylim=(0.8 * floors[1], top))
-    axes.legend(frameon=False)
 
 
 def _roc(axes: Any, report: "Report") -> None:
@@ -113,9 +115,12 @@ def _cmc(axes: Any, shares: Any) -> None:
     _as_shares(axes, shown[0])
 
 
-def _training(axes: Any, curves: Any) -> None:
-    for curve in curves:
-        axes.plot(np.arange(len(curve)) + 1, curve, color=_BLUE, alpha=0.7, linewidth=1)
+def _training(axes: Any, histories: list[dict[str, list[float]]], name: str) -> None:
+    for key, label, colour in ((name, "Training", _BLUE), (_HELD_OUT + name, "Validation", _RED)):
+        for number, curve in enumerate(history[key] for history in histories if key in history):
+            steps = np.arange(len(curve)) + 1
+            axes.plot(steps, curve, color=colour, alpha=0.7, linewidth=1, label=None if number else label)
+    axes.legend(frameon=False)
     axes.set(xlabel="Step (a line for each fold)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 

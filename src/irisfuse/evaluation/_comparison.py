@@ -16,7 +16,7 @@ from ._figures import LABELS, headline, interval
 from ._report import PathLike, Report, deliver
 from ._setup import plain
 from ._study import Study
-from ._tables import figure_cells, html_table, number, span, text_table
+from ._tables import figure_cells, notebook_html, number, span, terminal_text
 from ._verification import FOLDS_OF_PEOPLE, learns
 
 if TYPE_CHECKING:
@@ -68,10 +68,10 @@ class Comparison(Mapping[str, Report]):
         return pd.DataFrame.from_dict(self._tests(figure), orient="index")
 
     def __repr__(self) -> str:
-        return f"{self._first._heading[0]}\n\n{text_table(self._table())}"
+        return terminal_text(self._first._heading[:1], self._table(), self._first._caveats)
 
     def _repr_html_(self) -> str:
-        return html_table(self._table())
+        return notebook_html(self._first._heading[:1], self._table(), self._first._caveats)
 
     def _tests(self, figure: str | None) -> dict[str, dict[str, float]]:
         figure = figure or headline(self._first.protocol)
@@ -80,7 +80,7 @@ class Comparison(Mapping[str, Report]):
                 f"Not every report has {figure!r}. The first has {', '.join(self._first.figures)}."
             )
         # However large the gap, this is the chance that every person favours one side by luck.
-        tests, least_p = {}, 0.5 ** (self._first.counts["people"] - 1)
+        tests, least_p = {}, 0.5 ** (self._first.counts["people_tested"] - 1)
         for name, report in self.items():
             value, low, high, _ = report.figures[figure]
             gaps = report._resampled[figure] - self._first._resampled[figure]

@@ -1,6 +1,6 @@
 """Unreadable files, and pictures that occur twice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import digest_image, map_chunks, read_image
+from irisfuse.core import Sample, digest_image, map_chunks, name_of, read_image
 from irisfuse.datasets import Dataset
-from irisfuse.exceptions import MissingFileError, UnreadableImageError
+from irisfuse.exceptions import InputError, MissingFileError, UnreadableImageError
 
 from ._baseline import unit_vector
 from ._scores import TILE
@@ -41,7 +41,7 @@ class Survey:
 def survey_images(images: Sequence[Any]) -> Survey:
     """Read each image once."""
     survey, details = Survey(), []
-    for row, finding in enumerate(_inspect_all(images)):
+    for row, finding in enumerate(_read_all(images, _describe)):
         if isinstance(finding, str):
             survey.unreadable[row] = finding
             continue
@@ -65,21 +65,27 @@ def drop_unreadable(data: Dataset) -> tuple[Dataset, list[str]]:
     >>> drop_unreadable(Dataset([np.zeros((8, 8)), "lost.png"], ["ann", "bob"]))
     (Dataset(images=1, identities=1, persons=1, sessions=1), ['The image lost.png does not exist.'])
     """
-    causes = [finding if isinstance(finding, str) else None for finding in _inspect_all(data.images)]
+    causes = list(_read_all(data.images, lambda sample: None))
     return data[np.array([cause is None for cause in causes], bool)], list(filter(None, causes))
 
 
-def _inspect_all(images: Sequence[Any]) -> Iterator[Any]:
-    chunks = map_chunks(lambda chunk: [*map(_inspect, chunk)], images, max_size=64, label="Reading")
+def _read_all(images: Sequence[Any], look: Callable[[Sample], Any]) -> Iterator[Any]:
+    """Yield what ``look`` makes of each image, or else why it cannot be read."""
+
+    def read(image: Any) -> Any:
+        try:
+            return look(read_image(image))
+        except (UnreadableImageError, MissingFileError) as error:
+            return str(error)
+        except InputError as error:  # Pixels out of range, as in a TIFF file of floats.
+            return f"Cannot read the image {name_of(image) or 'in memory'}: {error}"
+
+    chunks = map_chunks(lambda chunk: [*map(read, chunk)], images, max_size=64, label="Reading")
     return (finding for chunk in chunks for finding in chunk)
 
 
-def _inspect(image: Any) -> str | tuple[str, NDArray[np.floating]]:
-    """Give a digest of the pixels and a picture of their fine detail, or else why there are none."""
-    try:
-        sample = read_image(image)
-    except (UnreadableImageError, MissingFileError) as error:
-        return str(error)
+def _describe(sample: Sample) -> tuple[str, NDArray[np.floating]]:
+    """Give a digest of the pixels, and a picture of their fine detail."""
     small = cv2.resize(sample.gray.astype(np.float32), _SIZE, interpolation=cv2.INTER_AREA)
     # All pictures of an eye share their coarse shape. Only a copy shares the detail.
     return digest_image(sample.image), unit_vector(small - cv2.GaussianBlur(small, (0, 0), 1))

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irisfuse.core import Pipeline, Templates, progress
-from irisfuse.exceptions import InputError
 from irisfuse.metrics import mate_ranks, threshold_at_fmr
 
 from ._outcome import SEARCH, Outcome
@@ -18,6 +17,7 @@ from ._study import Rows, Study
 
 FOLDS_OF_IMAGES = 5
 _STAND_IN_STRANGERS = 0.25
+_ENOUGH_ACCEPTS = 3
 
 
 def enrol_and_probe(model: Any, study: Study, plan: Plan) -> Outcome:
@@ -48,19 +48,19 @@ def _score_fold(
     model: Any, study: Study, plan: Plan, split: Split, probed: Rows, outcome: Outcome
 ) -> Iterator[Scores]:
     train, test = split
-    if np.isin(test, train).any():
-        raise InputError("This splitter puts an image among both the training and the test rows.")
     tuned = plan.tuned(model, study, train)
     model = varied(model, tuned)
     fitted = plan.fit(model, study, train)
     threshold = fitted.threshold
     is_fitted_here = threshold is None and plan.protocol != "identification"
     if is_fitted_here:
-        threshold = _fit_threshold(model, study.only(train), plan)
+        threshold = _fit_threshold(model, study.only(train), plan, outcome)
     outcome.folds.append(record_fold(fitted, train, test, threshold, tuned))
 
     enrolled, firsts = np.unique(study.identities[train], return_index=True)
-    outcome.note("fte", train[firsts], ~np.isin(study.classes[enrolled], fitted.last_stage.classes_))
+    # One row stands for an identity in every fold, so that it counts as one trial.
+    stand_ins = np.unique(study.identities, return_index=True)[1][enrolled]
+    outcome.note("fte", stand_ins, ~np.isin(study.classes[enrolled], fitted.last_stage.classes_))
     if len(unprobed := np.setdiff1d(train, probed)):
         outcome.note_rejections(unprobed, fitted.rejections(study.inputs(unprobed)))
 
@@ -97,7 +97,7 @@ def _search(study: Study, rows: Rows, enrolled: Rows, distances: Any, answers: R
     return searches
 
 
-def _fit_threshold(model: Any, training: Study, plan: Plan) -> float | None:
+def _fit_threshold(model: Any, training: Study, plan: Plan, outcome: Outcome) -> float | None:
     """Let some of the training people play strangers, and accept only the planned share of their tries."""
     if plan.false_accepts is None or len(np.unique(training.persons[training.rows])) < 3:
         return None
@@ -108,4 +108,9 @@ def _fit_threshold(model: Any, training: Study, plan: Plan) -> float | None:
     )
     tries = distances.min(axis=1) if plan.protocol == "open-set" else distances
     tries = tries[np.isfinite(tries)]  # Rejected strangers must not make room for others.
+    if 0 < tries.size < _ENOUGH_ACCEPTS / plan.false_accepts:
+        outcome.notes.add(
+            f"The training people are too few to fit a threshold for false_accepts={plan.false_accepts:g}, "
+            "so it may accept far more."
+        )
     return threshold_at_fmr(tries, plan.false_accepts) if tries.size else None

@@ -72,7 +72,7 @@ def measure(study: Study, outcome: Outcome, protocol: str) -> dict[str, tuple[fl
 def resample(study: Study, outcome: Outcome, protocol: str, seed: int) -> dict[str, NDArray[np.floating]]:
     """Measure again on people drawn with replacement. The same seed and people give the same draws."""
     scores = outcome.scores[:0] if protocol == "identification" else outcome.scores
-    people = np.unique(study.persons[np.concatenate([fold.test for fold in outcome.folds])])
+    people = outcome.people_tested(study)
     # Thinning adds a little spread of its own, which must stay below that of the people.
     scores = thin(scores, max(_HARDEST_RESAMPLED, 5 * len(people)))
     meter = _meter(study, replace(outcome, scores=scores), protocol)
@@ -126,9 +126,14 @@ def _events(study: Study, outcome: Outcome) -> Callable[[Counts], Readings]:
     events = {
         name: [*map(np.concatenate, zip(*parts, strict=True))] for name, parts in outcome.events.items()
     }
-    return lambda counts: (
-        _share(name, happened, counts[study.persons[rows]]) for name, (rows, happened) in events.items()
-    )
+    distinct = {name: len(np.unique(rows)) for name, (rows, _) in events.items()}
+
+    def read(counts: Counts) -> Readings:
+        for name, (rows, happened) in events.items():
+            _, share, _ = _share(name, happened, counts[study.persons[rows]])
+            yield name, share, distinct[name]  # A row that comes up in several folds is one trial.
+
+    return read
 
 
 def _closed_set(study: Study, searches: NDArray[np.void]) -> Callable[[Counts], Readings]:

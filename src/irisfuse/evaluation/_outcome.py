@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from irisfuse.core import Rejection
 
 from ._scores import SCORE, Scores
-from ._study import Rows
+from ._study import Rows, Study
 
 # One probe against every enrolled identity. "answer" is an identity's number, or -1 for no one.
 SEARCH = np.dtype(
@@ -56,6 +56,8 @@ class Outcome:
         For each rate that is a plain share, blocks of rows with whether it befell each.
     left_out : dict of str to int
         Counts of what the protocol could not use.
+    notes : set of str
+        What a reader of the figures should know.
     """
 
     folds: list[Fold] = field(default_factory=list)
@@ -64,6 +66,7 @@ class Outcome:
     rejections: dict[int, Rejection] = field(default_factory=dict)
     events: dict[str, list[tuple[Rows, NDArray[np.bool_]]]] = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)
+    notes: set[str] = field(default_factory=set)
 
     def note(self, name: str, rows: Rows, happened: NDArray[np.bool_]) -> None:
         """Add trials to the rate of this name."""
@@ -72,6 +75,10 @@ class Outcome:
     def note_rejections(self, rows: Rows, rejections: Any) -> None:
         """Keep the reason for each rejected row."""
         self.rejections |= {row: why for row, why in zip(rows.tolist(), rejections, strict=True) if why}
+
+    def people_tested(self, study: Study) -> Rows:
+        """Give the people who were tested, and not only learned from."""
+        return np.unique(study.persons[np.concatenate([fold.test for fold in self.folds])])
 
     @property
     def rows(self) -> Rows:

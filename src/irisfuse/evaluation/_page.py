@@ -33,6 +33,7 @@ th, td { padding: .2rem 2rem .2rem 0; text-align: left; vertical-align: top;
 th { border-color: #1c2430 }
 tr > :last-child { padding-right: 0 }
 .numbers tr > * + * { text-align: right; overflow-wrap: normal }
+.text td:first-child { min-width: 9rem }
 .grid { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(25rem, 100%), 1fr));
   gap: 1.5rem; margin-top: 1.5rem }
 figure { margin: 0; break-inside: avoid }

@@ -45,6 +45,8 @@ class Plan:
             raise InputError(f"The protocol is one of {', '.join(PROTOCOLS)}, not {self.protocol!r}.")
         if self.pairs is not None and self.protocol != "verification":
             raise InputError(f"A list of pairs is for verification, not for {self.protocol}.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"The seed is a whole number from 0 to 2**32 - 1, not {self.seed}.")
         for name in ("strangers", "false_accepts"):
             if (share := getattr(self, name)) is not None and not 0 < share < 1:
                 raise InputError(f"{name} is a fraction between 0 and 1, not {share}.")
@@ -75,7 +77,11 @@ class Plan:
 
 def varied(model: Any, params: Mapping[str, Any]) -> Any:
     """Give an unfitted copy with some parameters changed."""
-    return clone(model).set_params(**clone(dict(params), safe=False))
+    model, params = clone(model), clone(dict(params), safe=False)
+    try:
+        return model.set_params(**params)
+    except ValueError as error:
+        raise InputError(f"The model cannot take {', '.join(params)}. {error}") from error
 
 
 def record_fold(model: Pipeline, train: Rows, test: Rows, threshold: float | None, tuned: Any) -> Fold:

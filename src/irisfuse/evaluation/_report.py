@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ from ._outcome import Outcome
 from ._scores import curve_of
 from ._setup import plain, versions
 from ._study import Study
-from ._tables import element, figure_cells, html_table, text_table
+from ._tables import figure_cells, notebook_html, terminal_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 _ENOUGH_PEOPLE = 20
+_COLUMNS = ("probe", "reference", "probe_identity", "reference_identity", "genuine", "distance", "weight")
 
 
 class Report:
@@ -77,6 +79,7 @@ class Report:
             "images": len(rows),
             "identities": identities,
             "people": len(np.unique(study.persons[rows])),
+            "people_tested": len(self._outcome.people_tested(study)),
             "genuine_pairs": int(scores["weight"][scores["genuine"]].sum()),
             "impostor_pairs": int(scores["weight"][~scores["genuine"]].sum()),
             "images_rejected": len(self.rejections),
@@ -152,7 +155,7 @@ class Report:
             "intervals": {name: (figure.low, figure.high) for name, figure in self.figures.items()},
             "counts": self.counts,
             "rejections": self._reasons,
-            "notes": self._study.notes,
+            "notes": self._caveats,
             "folds": folds,
             "setup": self.setup,
         }
@@ -179,42 +182,20 @@ class Report:
         """
         study, pairwise = self._study, self.protocol == "verification"
         names, labels = study.names(), study.classes[study.identities].tolist()
-        header = [
-            "probe",
-            "reference",
-            "probe_identity",
-            "reference_identity",
-            "genuine",
-            "distance",
-            "weight",
-        ]
-        blocks = np.array_split(self._outcome.scores, 100)
-        rows = (
-            (
-                names[one],
-                names[other] if pairwise else None,
-                labels[one],
-                labels[other],
-                int(genuine),
-                distance,
-                weight,
-            )
-            for block in blocks
-            for distance, one, other, weight, genuine, _ in block.tolist()
-        )
-        write_csv(path, header, rows)
+
+        def rows() -> Iterator[tuple[Any, ...]]:
+            for block in np.array_split(self._outcome.scores, 100):  # As tuples, all would not fit.
+                for distance, one, other, weight, genuine, _ in block.tolist():
+                    reference = names[other] if pairwise else None
+                    yield names[one], reference, labels[one], labels[other], int(genuine), distance, weight
+
+        write_csv(path, _COLUMNS, rows())
 
     def __repr__(self) -> str:
-        return "\n\n".join(
-            filter(None, ["\n".join(self._heading), text_table(self._table), "\n".join(self._notes)])
-        )
+        return terminal_text(self._heading, self._table, self._notes)
 
     def _repr_html_(self) -> str:
-        title, *lines = self._heading
-        paragraphs = [element("p", line) for line in (*lines, *self._notes)]
-        paragraphs.insert(len(lines), html_table(self._table))
-        # The classes stop Jupyter from reading dollar signs as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{element("h4", title)}{"".join(paragraphs)}</div>'
+        return notebook_html(self._heading, self._table, self._notes)
 
     @cached_property
     def _resampled(self) -> dict[str, NDArray[np.floating]]:
@@ -242,21 +223,30 @@ class Report:
         return [["", "Value", "95% interval"], *rows]
 
     @property
+    def _caveats(self) -> list[str]:
+        caveats = [*self._study.notes, *sorted(self._outcome.notes)]
+        if self.protocol == "open-set" and any(fold.threshold is None for fold in self.folds):
+            caveats.append("The matcher has no threshold, so nothing turns a stranger away.")
+        if self.counts["people_tested"] < _ENOUGH_PEOPLE:
+            caveats.append(
+                f"With fewer than {_ENOUGH_PEOPLE} people tested, the intervals are likely too narrow."
+            )
+        return caveats
+
+    @property
     def _notes(self) -> list[str]:
-        notes = list(self._study.notes)
+        notes = []
         if thresholds := sorted({fold.threshold for fold in self.folds if fold.threshold is not None}):
             ends = dict.fromkeys(f"{threshold:.4g}" for threshold in (thresholds[0], thresholds[-1]))
             notes.append(f"Threshold: {' to '.join(ends)}")
         for name, count in self.counts.items():
             if count and name.endswith(("left_out", "one_image", "rejected")):
                 notes.append(f"{name.replace('_', ' ').capitalize()}: {count:,}")
-        if self.counts["people"] < _ENOUGH_PEOPLE:
-            notes.append(f"With fewer than {_ENOUGH_PEOPLE} people, the intervals are likely too narrow.")
-        return notes
+        return notes + self._caveats
 
 
 def deliver(text: str, path: PathLike | None) -> str:
     """Give the text back, having written it to the path if there is one."""
     if path is not None:
-        Path(path).write_text(text, encoding="utf-8", errors="backslashreplace")
+        Path(path).expanduser().write_text(text, encoding="utf-8", errors="backslashreplace")
     return text

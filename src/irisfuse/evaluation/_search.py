@@ -55,9 +55,11 @@ class Tuning:
 
 def search(model: Any, study: Study, plan: Plan, space: Mapping[str, Any], n_trials: int | None) -> Tuning:
     """Find the parameters with the lowest error, by splitting the study's rows again."""
-    if strays := sorted(set(space) - set(model.get_params())):
-        raise InputError(f"The model has no parameter {strays[0]!r}. model.get_params() lists them.")
     pairwise = plan.protocol == "verification"
+    if study.sizes(study.rows).max() < 2:
+        raise InputError(
+            "Tuning tests on some of the training images, so identities need two of them or more."
+        )
     folds = None if pairwise else int(np.clip(np.median(study.sizes(study.rows)), 2, _INNER_FOLDS))
     protocol = "claims" if plan.protocol == "open-set" else plan.protocol
     inner = replace(

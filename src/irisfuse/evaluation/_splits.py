@@ -19,8 +19,7 @@ def split_images(study: Study, split: Any, seed: int) -> list[Split]:
     """Split each identity's images. An identity that cannot be on both sides is on neither."""
     rows = study.rows
     if hasattr(split, "get_n_splits"):
-        parts = split.split(rows[:, None], study.labels(rows))
-        return [(rows[train], rows[test]) for train, test in parts]
+        return _follow(split, study)
     if _is_count(split):
         rows = _require(study, rows[study.sizes(rows) >= split], f"{split} images")
         folds = StratifiedKFold(split, shuffle=True, random_state=seed)
@@ -49,6 +48,16 @@ def split_people(study: Study, split: Any, seed: int) -> list[Split]:
     return [(study.rows[~test], study.rows[test]) for test in tested]
 
 
+def _follow(splitter: Any, study: Study) -> list[Split]:
+    """Show a splitter all the caller's rows, to which its folds may refer, and then keep those in play."""
+    rows = np.arange(len(study.identities))
+    parts = splitter.split(rows[:, None], study.labels(rows))
+    splits = [(train[np.isin(train, study.rows)], test[np.isin(test, study.rows)]) for train, test in parts]
+    if any(np.isin(test, train).any() for train, test in splits):
+        raise InputError("This splitter puts an image among both the training and the test rows.")
+    return [(train, test) for train, test in splits if len(test)]
+
+
 def _mark_training(study: Study, split: Any, seed: int) -> tuple[NDArray[np.bool_], str]:
     """Mark the training rows of a single split, and say what it needs of an identity."""
     owners, sizes = study.identities[study.rows], study.sizes(study.rows)
@@ -56,7 +65,7 @@ def _mark_training(study: Study, split: Any, seed: int) -> tuple[NDArray[np.bool
         places = _places(owners, np.random.default_rng(seed).random(len(owners)))
         return places >= np.clip(np.round(split * sizes), 1, sizes - 1), "2 images"
     if split == "session":
-        sessions = _in_order(study.sessions[study.rows])
+        sessions = study.sessions[study.rows]
         earliest = np.full(len(study.classes), sessions.max())
         np.minimum.at(earliest, owners, sessions)
         return sessions == earliest[owners], "images from 2 sessions"
@@ -72,12 +81,6 @@ def _places(owners: Rows, keys: NDArray[Any]) -> Rows:
     """Number each identity's rows from 0, in the order of their keys."""
     order = np.lexsort((keys, owners))
     return (np.arange(len(order)) - np.searchsorted(owners[order], owners[order]))[np.argsort(order)]
-
-
-def _in_order(sessions: NDArray[Any]) -> Rows:
-    """Number the sessions, with S2 before S10."""
-    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(session)) for session in sessions]
-    return np.unique(padded, return_inverse=True)[1]
 
 
 def _require(study: Study, rows: Rows, need: str) -> Rows:

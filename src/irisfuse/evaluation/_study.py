@@ -1,21 +1,22 @@
 """The labelled images of an experiment, with copies set aside."""
 
 import hashlib
+import os
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import as_inputs, digest_image, name_of, take
+from irisfuse.core import as_inputs, digest_image, name_of, read_image, take
 from irisfuse.datasets import Dataset
 from irisfuse.exceptions import InputError, InputTypeError
 
 Rows = NDArray[np.intp]
 
 
-def unpack(data: Any) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """Give the images, identities, persons and sessions of a data set or of ``(images, identities)``."""
+def unpack(data: Any) -> tuple[Any, Dataset]:
+    """Give the images of a data set or of ``(images, identities)``, and their labels."""
     if isinstance(data, tuple) and len(data) == 2:
         images, identities = data
     elif hasattr(data, "images") and hasattr(data, "identities"):
@@ -29,7 +30,11 @@ def unpack(data: Any) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any]]:
     others: list[Any] = [getattr(data, name, None) for name in ("persons", "sessions")]
     # Row numbers stand in for the images, which here may be a table of features.
     labels = Dataset(range(len(images)), identities, *others)
-    return images, labels.identities, labels.persons, labels.sessions
+    if any(
+        label is None or label != label for label in labels.identities.tolist()
+    ):  # NaN differs from itself.
+        raise InputError("Some identities are missing (None or NaN). Label those images, or leave them out.")
+    return images, labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +60,7 @@ class Study:
     classes: NDArray[Any]
     identities: Rows
     persons: Rows
-    sessions: NDArray[Any]
+    sessions: Rows
     originals: Rows
     digest: str
     notes: tuple[str, ...] = ()
@@ -66,16 +71,17 @@ class Study:
         """Read a caller's data."""
         if isinstance(data, cls):
             return data
-        images, labels, persons, sessions = unpack(data)
+        images, labels = unpack(data)
         try:
-            classes, firsts, identities = np.unique(labels, return_index=True, return_inverse=True)
+            classes, firsts, identities = np.unique(labels.identities, return_index=True, return_inverse=True)
             # An identity must fall on one side of a split by people, whatever its later rows say.
-            persons = np.unique(persons[firsts], return_inverse=True)[1][identities]
+            persons = np.unique(labels.persons[firsts], return_inverse=True)[1][identities]
         except TypeError as error:
             raise InputError("The labels mix types, or some are missing. Make them all text.") from error
         if len(classes) < 2:
             raise InputError(f"An experiment needs at least two identities, but there are {len(classes)}.")
-        digests = [digest_image(image) for image in _each(images)]
+        digests = [_digest(image) for image in _each(images)]
+        sessions = labels.session_numbers
         _, distinct, copies = np.unique(digests, return_index=True, return_inverse=True)
         content = repr((digests, identities.tolist(), persons.tolist(), sessions.tolist()))
         digest = hashlib.sha256(content.encode()).hexdigest()[:16]
@@ -96,12 +102,22 @@ class Study:
 
     def names(self) -> list[str]:
         """Name each row by its file, or else by its number."""
-        images = self.images if isinstance(self.images, list) else [None] * len(self.images)
-        return [name_of(image) or f"image {row}" for row, image in enumerate(images)]
+        return name_images(self.images)
 
     def sizes(self, rows: Rows) -> Rows:
         """Count, for each of these rows, those that share its identity."""
         return np.bincount(self.identities[rows])[self.identities[rows]]
+
+
+def name_images(images: Any) -> list[str]:
+    """Name each image by its file, or else by its row."""
+    images = images if isinstance(images, list) else [None] * len(images)
+    return [name_of(image) or f"image {row}" for row, image in enumerate(images)]
+
+
+def _digest(image: Any) -> str:
+    """Digest a file by its pixels, so that a copy in another format is a copy too."""
+    return digest_image(read_image(image).image if isinstance(image, str | os.PathLike | bytes) else image)
 
 
 def _each(images: Any) -> Any:

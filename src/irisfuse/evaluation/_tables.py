@@ -16,7 +16,7 @@ def number(name: str, value: float, sign: str = "") -> str:
         return f"{value:{sign}.{2 if name == 'decidability' else 4}f}"
     margin = min(abs(value), 1 - abs(value))
     digits = max(2, -1 - math.floor(math.log10(margin))) if margin > 1e-12 else 0
-    return f"{value:{sign}.{digits}%}"
+    return f"{value:{sign}z.{digits}%}"
 
 
 def span(name: str, low: float, high: float, sign: str = "") -> str:
@@ -31,7 +31,7 @@ def figure_cells(name: str, figure: Figure) -> list[str]:
     return [value, span(name, figure.low, figure.high)]
 
 
-def text_table(rows: Sequence[Sequence[str]]) -> str:
+def _text_table(rows: Sequence[Sequence[str]]) -> str:
     """Align the first column to the left, and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
@@ -40,9 +40,22 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
     )
 
 
+def terminal_text(heading: Sequence[str], rows: Sequence[Sequence[str]], notes: Sequence[str]) -> str:
+    """Lay out a heading, a table and its notes for a terminal."""
+    return "\n\n".join(filter(None, ["\n".join(heading), _text_table(rows), "\n".join(notes)]))
+
+
 def element(tag: str, text: Any) -> str:
     """Wrap text in an HTML element, where it stays text."""
     return f"<{tag}>{html.escape(str(text))}</{tag}>"
+
+
+def notebook_html(heading: Sequence[str], rows: Iterable[Sequence[Any]], notes: Sequence[str]) -> str:
+    """Lay out a title, any lines below it, a table and its notes for a notebook."""
+    above, below = ("".join(element("p", line) for line in lines) for lines in (heading[1:], notes))
+    content = element("h4", heading[0]) + above + html_table(rows) + below
+    # The classes stop Jupyter from reading dollar signs as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
 def html_table(rows: Iterable[Sequence[Any]], kind: str = "numbers") -> str:

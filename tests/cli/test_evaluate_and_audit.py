@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -40,6 +41,7 @@ def test_evaluate_takes_a_protocol_and_a_split(folder, capsys):
     [
         (["--recipe", "best"], "The recipes are"),
         (["--backbones", "vgg16"], "no option backbones"),
+        (["--pictures"], "needs --html"),
         (["--html", "no/such/folder/report.html"], "folder that exists"),
     ],
 )
@@ -53,3 +55,15 @@ def test_audit_finds_one_eye_under_two_labels(folder, capsys):
     result = json.loads(capsys.readouterr().out)
     assert result["same_eye"] == [["cy", "cyrus"]]
     assert len(result["unreadable"]) == 1
+
+
+@pytest.mark.parametrize("command", ["evaluate", "audit"])
+def test_a_table_in_another_encoding_with_a_missing_file_and_one_of_floats(folder, tmp_path, capsys, command):
+    Image.new("F", (8, 8), 255.0).save(tmp_path / "floats.tiff")
+    rows = [f"{Path(folder, name)},{name[:3]}é" for name in ("ann/0.png", "ann/1.png", "bob/5.png")]
+    table = tmp_path / "eyes.csv"
+    table.write_text("\n".join(["path,identity", *rows, "lost.png,cy", "floats.tiff,cy"]), "cp1252")
+    assert main([command, str(table), "--encoding", "cp1252", "--json"]) == 0
+    lost, floats = json.loads(capsys.readouterr().out)["unreadable"]
+    assert "lost.png" in lost
+    assert "floats.tiff" in floats

@@ -44,3 +44,11 @@ def test_it_replaces_a_table_only_on_request_and_an_input_never(folder, capsys):
 def test_the_exit_status_tells_no_iris_from_an_error(folder):
     (folder / "empty").mkdir()
     assert [main(["quality", path]) for path in ("dark.png", "torn.jpg", "empty", "absent")] == [3, 2, 2, 2]
+
+
+@pytest.mark.parametrize("command", ["quality", "segment"])
+def test_a_link_that_leads_in_a_circle_is_listed(folder, capsys, command):
+    (folder / "loop.png").symlink_to("loop.png")
+    assert main([command, ".", "--json"]) == 0
+    statuses = {row["path"]: row["status"] for row in json.loads(capsys.readouterr().out)["images"]}
+    assert statuses["loop.png"] == "unreadable"

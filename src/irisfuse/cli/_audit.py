@@ -2,7 +2,7 @@
 
 import argparse
 
-from ._evaluate import add_data_arguments
+from ._evaluate import add_data_arguments, load_data
 from ._output import Outcome
 
 
@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from irisfuse import audit, datasets
+    from irisfuse import audit
 
-    findings = audit(datasets.load_folder(args.folder, args.layout), threshold=args.threshold)
+    findings = audit(load_data(args), threshold=args.threshold)
     return Outcome(str(findings), findings.to_dict())

@@ -4,13 +4,29 @@ import argparse
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from irisfuse.exceptions import InputError
 
 from ._output import Outcome
+
+if TYPE_CHECKING:
+    from irisfuse.datasets import Dataset
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="a folder of eye images, or a CSV table of them")
     parser.add_argument("--layout", help="how paths give labels, such as iitd or folders (default: detected)")
+    parser.add_argument(
+        "--encoding", default="utf-8-sig", help="the table's, such as cp1252 (default: UTF-8)"
+    )
+
+
+def load_data(args: argparse.Namespace) -> "Dataset":
+    """Load what :func:`add_data_arguments` names. Missing files stay in, for the command to list."""
+    from irisfuse.datasets import load_folder
+
+    return load_folder(args.folder, args.layout, encoding=args.encoding, keep_missing=True)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,11 +48,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from irisfuse import datasets, evaluation, recipes
+    import joblib
 
+    from irisfuse import evaluation, recipes
+
+    if args.pictures and not args.html:
+        raise InputError("--pictures needs --html, the page that shows them.")
     options = {"backbones": args.backbones.split(",")} if args.backbones else {}
     model = recipes.by_name(args.recipe, random_state=args.seed, **options).set_params(n_jobs=args.jobs)
-    data, unreadable = evaluation.drop_unreadable(datasets.load_folder(args.folder, args.layout))
+    with joblib.parallel_config(n_jobs=args.jobs):
+        data, unreadable = evaluation.drop_unreadable(load_data(args))
     for cause in unreadable:
         warnings.warn(cause, stacklevel=1)
     report = evaluation.evaluate(

@@ -21,10 +21,10 @@ def gather(inputs: Sequence[Path], results: Sequence[Path]) -> list[Path]:
     """List each image once. Searching a folder passes over the ``results`` folders inside it."""
     images: dict[Path, Path] = {}
     for given in inputs:
-        inner = {folder.resolve() for folder in results if given.resolve() in folder.resolve().parent.parents}
+        inner = {_real(folder) for folder in results if _real(given) in _real(folder).parent.parents}
         for image in find_images(given) if given.is_dir() else [given]:
-            if inner.isdisjoint(image.resolve().parents):
-                images.setdefault(image.resolve(), image)
+            if inner.isdisjoint(_real(image).parents):
+                images.setdefault(_real(image), image)
     if not images:
         raise InputError(f"There is no image in {', '.join(map(str, inputs)) or 'an empty list'}.")
     return list(images.values())
@@ -48,10 +48,10 @@ def distinct_names(images: Sequence[Path], inputs: Sequence[Path]) -> list[str]:
 
 def refuse_losses(targets: Iterable[Path], images: Iterable[Path], overwrite: bool) -> None:
     """Refuse to write over an input, or over any file unless asked to."""
-    originals = {image.resolve() for image in images}
+    originals = {_real(image) for image in images}
     existing = [target for target in targets if target.exists()]
     for target in existing:
-        if target.resolve() in originals:
+        if _real(target) in originals:
             raise InputError(
                 f"A result would replace the input {target}. Choose another place for the output."
             )
@@ -59,3 +59,8 @@ def refuse_losses(targets: Iterable[Path], images: Iterable[Path], overwrite: bo
         raise InputError(
             f"{existing[0]} already exists. Choose another place for the output, or ask to overwrite."
         )
+
+
+def _real(path: Path) -> Path:
+    """Follow links. Unlike ``Path.resolve``, leave one that leads in a circle to be listed as unreadable."""
+    return Path(os.path.realpath(path))

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from irisfuse.core import check_choice
 from irisfuse.exceptions import InputError, WeightsError
 
+from ._convolutions import quicken
 from ._device import pick_device
 
 # One batch at a time: torch spreads it over every core, and memory does not grow with the callers' threads.
@@ -37,6 +38,8 @@ class Backbone:
         self.network = (
             network.eval().requires_grad_(False).to(device, dtype, memory_format=torch.channels_last)
         )
+        if (device.type, dtype) == ("cpu", torch.float32):
+            quicken(network)
         self._modules = dict(network.named_modules())
         self._mean, self._std = (
             255 * torch.tensor(network.pretrained_cfg[key], device=device) for key in ("mean", "std")

@@ -11,7 +11,9 @@ from irisfuse.exceptions import InputError
 from irisfuse.matching import HammingMatcher
 
 SEEDS = st.integers(0, 2**32 - 1)
-CYCLIC_SHAPES = st.tuples(st.integers(1, 5), st.sampled_from([2, 6, 16, 40]), st.sampled_from([8, 24, 64]))
+CYCLIC_SHAPES = st.tuples(
+    st.integers(1, 5), st.sampled_from([2, 6, 16, 40]), st.sampled_from([8, 24, 64, 256])
+)
 
 
 def cyclic(bits, mask=True):
@@ -61,6 +63,20 @@ def test_flat_codes_agree_with_scipy(seed, length):
     bits = np.random.default_rng(seed).random((5, length)) < 0.5
     codes = [Code.pack([[row]], encoder="test") for row in bits]
     np.testing.assert_allclose(HammingMatcher().distances(codes), cdist(bits, bits, "hamming"), atol=1e-6)
+
+
+def test_counts_do_not_overflow_where_every_bit_differs():
+    ones = np.ones((4, 32, 256), bool)
+    matcher = HammingMatcher(slide=0, normalize=False)
+    assert matcher.distances([cyclic(ones)], [cyclic(~ones), cyclic(ones)]).tolist() == [[1, 0]]
+
+
+@given(SEEDS, st.integers(-26, 26))
+def test_the_sampled_search_finds_any_rotation_of_a_noisy_copy(seed, shift):
+    rng = np.random.default_rng(seed)
+    bits, flips = rng.random((4, 16, 256)) < 0.5, rng.random((4, 16, 256)) < 0.35
+    pair = [cyclic(bits)], [cyclic(np.roll(bits ^ flips, shift, axis=2))]
+    assert HammingMatcher(normalize=False).distances(*pair).item() == pytest.approx(flips.mean())
 
 
 def test_tiles_and_threads_change_nothing():

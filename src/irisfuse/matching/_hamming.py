@@ -23,7 +23,7 @@ from irisfuse.exceptions import InputError
 
 from ._alignment import UNIT, Search, align
 from ._distance import DistanceMatcher
-from ._scan import SPACING, scan
+from ._scan import scan
 
 # These were chosen on the development sets: see docs/accuracy.md.
 DEFAULT_THRESHOLD = 0.38
@@ -37,7 +37,7 @@ _LEAST_PAIRS_FOR_THREADS = 10_000
 _LEAST_USES_TO_SEND = 100  # Sending a code to a cluster costs as much as many comparisons.
 
 _SHORT_LIST_SHARE, _LEAST_SHORT_LIST = 0.03, 128
-_LEAST_BITS_TO_SCAN = 16_384
+_LEAST_BITS_TO_SCAN, _LEAST_COLUMNS_TO_SCAN = 16_384, 256
 
 
 class HammingMatcher(DistanceMatcher):
@@ -119,12 +119,8 @@ class HammingMatcher(DistanceMatcher):
         probes, references = self._prepare(probes), self._prepare(references)
         layout, kept = references.layout, max(int(_SHORT_LIST_SHARE * len(references)), _LEAST_SHORT_LIST)
         require_same_layout(probes.layout, layout)
-        is_large = layout.cyclic and np.prod(layout.shape) >= _LEAST_BITS_TO_SCAN
-        if (
-            not is_large
-            or layout.packed_shape[0] % (SPACING * layout.words_per_column)
-            or len(references) < 2 * kept
-        ):
+        is_large = np.prod(layout.shape) >= _LEAST_BITS_TO_SCAN and layout.shape[2] >= _LEAST_COLUMNS_TO_SCAN
+        if not (layout.cyclic and is_large) or len(references) < 2 * kept:
             return self._compare_tile(probes, references)
         distances = np.full((len(probes), len(references)), np.inf, np.float32)
         for row, rough in enumerate(self._compare_tile(probes, references, scan)):

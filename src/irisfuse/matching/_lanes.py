@@ -14,9 +14,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
+MOST_POPCOUNTS = 16  # So many may be added up before a byte could overflow.
 
 _INTEGER = ir.IntType(32)
 _VECTOR = ir.VectorType(_INTEGER, LANES)
+_BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 
 
 class _LanesType(types.Type):
@@ -43,9 +45,9 @@ def _row_pointer(context: Any, builder: Any, array_type: Any, array: Any, row: A
 
 def _call(builder: Any, name: str, result: Any, *operands: Any) -> Any:
     signature = ir.FunctionType(result, [operand.type for operand in operands])
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v16i32"), operands
-    )
+    suffix = f"v{operands[0].type.count}{operands[0].type.element}"
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
+    return builder.call(function, operands)
 
 
 @intrinsic
@@ -106,7 +108,36 @@ def permutation(order: list[int]) -> Any:
     return _operation(_lanes, 1, lambda builder, value: builder.shuffle_vector(value, value, _VECTOR(order)))
 
 
-popcount = _operation(_lanes, 1, lambda builder, value: _call(builder, "ctpop", _VECTOR, value))
+def _counts_whole_lanes(context: Any) -> bool:
+    """Say whether the processor does. Others count bytes, and adding those up is half of their work."""
+    return "+avx512vpopcntdq" in context.codegen().magic_tuple()[2]
+
+
+@intrinsic
+def popcount(typing_context: Any, value: Any) -> Any:
+    """Count each lane's set bits, in a form that can be added up and that :func:`settle` reads."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = _VECTOR if _counts_whole_lanes(context) else _BYTES
+        return builder.bitcast(_call(builder, "ctpop", kind, builder.bitcast(arguments[0], kind)), _VECTOR)
+
+    return _lanes(_lanes), emit
+
+
+@intrinsic
+def settle(typing_context: Any, value: Any) -> Any:
+    """Turn a sum of popcounts into a plain number in each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        [sums] = arguments
+        for width, mask in () if _counts_whole_lanes(context) else ((8, 0x00FF00FF), (16, 0xFFFF)):
+            halves = sums, builder.lshr(sums, _VECTOR([width] * LANES))
+            sums = builder.add(*(builder.and_(half, _VECTOR([mask] * LANES)) for half in halves))
+        return sums
+
+    return _lanes(_lanes), emit
+
+
 total = _operation(
     types.int32, 1, lambda builder, value: _call(builder, "vector.reduce.add", _INTEGER, value)
 )

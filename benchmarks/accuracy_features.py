@@ -1,6 +1,5 @@
 """Identify eyes by each handcrafted extractor alone, on the tables in ``IRISFUSE_DATA``."""
 
-import os
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +13,7 @@ from irisfuse.normalization import RubberSheet
 from irisfuse.preprocessing import Denoise, Equalize
 from irisfuse.segmentation import IrisSegmenter
 
+from ._data import data_folder
 from ._timing import print_table
 
 N_EYES = {"iitd": 150, "casia-interval": 120}
@@ -37,5 +37,5 @@ def measure(root: Path, name: str) -> list[str]:
 
 
 if __name__ == "__main__":
-    columns = [measure(Path(os.environ["IRISFUSE_DATA"]), name) for name in N_EYES]
+    columns = [measure(data_folder(), name) for name in N_EYES]
     print_table(["Extractor", *N_EYES], zip(EXTRACTORS, *columns, strict=True))

@@ -1,7 +1,6 @@
 """How often real eyes and replayed stills pass as live, on the data in ``IRISFUSE_DATA``."""
 
 import argparse
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import pandas as pd
 from irisfuse import read_image
 from irisfuse.quality import Liveness, check_liveness, read_video
 
+from ._data import data_folder
 from ._timing import print_table
 
 STILL_SETS = ("casia-lamp", "casia-interval", "iitd", "mmu1", "ubiris-v2")
@@ -63,5 +63,5 @@ if __name__ == "__main__":
     args = parser.parse_args()
     print_table(
         ["Frames", "Trials", "Live", "Unusable", "Median change", "Largest change"],
-        [summarize(*trial) for trial in trials(Path(os.environ["IRISFUSE_DATA"]), args.stills, args.seed)],
+        [summarize(*trial) for trial in trials(data_folder(), args.stills, args.seed)],
     )

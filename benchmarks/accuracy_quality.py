@@ -1,7 +1,6 @@
 """Error against discard, and what the default gate rejects, on the data in ``IRISFUSE_DATA``."""
 
 import argparse
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from irisfuse.metrics import fnmr_at_fmr, split_pairs
 from irisfuse.quality import PAPER_MEASURES, QualityFilter, QualityGrader, measure_quality
 from irisfuse.segmentation import IrisSegmenter
 
+from ._data import data_folder
 from ._timing import cpu_seconds, format_seconds, print_table
 
 SETS = ("iitd", "casia-interval", "casia-lamp", "mmu1", "ubiris-v2")
@@ -71,4 +71,4 @@ def main(root: Path, names: list[str]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=SETS)
-    main(Path(os.environ["IRISFUSE_DATA"]), parser.parse_args().sets)
+    main(data_folder(), parser.parse_args().sets)

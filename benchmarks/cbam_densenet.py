@@ -6,23 +6,23 @@ The folder holds a table for each set, such as casia-interval.csv, that load_fol
 """
 
 import argparse
-import os
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from skimage.metrics import peak_signal_noise_ratio
 
-from irisfuse import Pipeline, evaluate, recipes
+from irisfuse import Cache, Pipeline, evaluate, recipes
 from irisfuse.core import read_image
-from irisfuse.datasets import Dataset, load_folder
+from irisfuse.datasets import Dataset
 from irisfuse.features import CSLBPMap, GaborMap, GLCMMap, HaarMap, IntensityMap
 from irisfuse.preprocessing import SECAN, Denoise, add_noise
 from irisfuse.segmentation import IrisSegmenter
 
+from ._data import load_set
 from ._timing import print_table
 
+CACHE = Cache()
 SHORT_EPOCHS, CLASSIFIER_EPOCHS, CLASSIFIER_EYES = 3, 12, 100
 # The plainest reading of the paper: a classifier, whose dense layer of 128 values sees the whole map.
 CLASSIFIER = {"loss": "classes", "grid": (1, 1), "n_features": 128, "dropout": 0.2}
@@ -67,7 +67,7 @@ def variant(changes: dict[str, Any], epochs: int, **options: Any) -> Pipeline:
 
 def run(label: str, model: Pipeline, data: Dataset, protocol: str, split: float) -> None:
     start = time.process_time()
-    report = evaluate(model, data, protocol, split=split)
+    report = evaluate(model, data, protocol, split=split, memory=CACHE)
     if protocol == "verification":
         figures = f"EER {report.eer:6.2%}  FNMR at FMR 1e-4 {report.fnmr_at_fmr(1e-4):6.2%}"
     else:
@@ -142,9 +142,7 @@ if __name__ == "__main__":
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--set", default="casia-interval")
     arguments = parser.parse_args()
-    if "IRISFUSE_DATA" not in os.environ:
-        parser.error("set IRISFUSE_DATA to the folder that holds the data sets' tables")
-    data = load_folder(Path(os.environ["IRISFUSE_DATA"], f"{arguments.set}.csv"))
+    data = load_set(arguments.set)
     for name in arguments.parts:
         print(f"\n## {PARTS[name].__doc__}\n", flush=True)
         PARTS[name](data)

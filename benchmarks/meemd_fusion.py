@@ -6,7 +6,6 @@ The folder holds a table for each set, such as iitd.csv, that load_folder can re
 """
 
 import argparse
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,11 +14,13 @@ import numpy as np
 from sklearn.base import clone
 
 from irisfuse import Cache, Pipeline, evaluate, matching, recipes
-from irisfuse.datasets import Dataset, load_folder
+from irisfuse.datasets import Dataset
 from irisfuse.evaluation import Comparison, Report
 from irisfuse.features import HOG
 
-PAPER_ACCURACY = {"iitd": 0.98, "casia-interval": 0.97, "ubiris-v2": 0.973}
+from ._data import load_set
+
+PAPER_ACCURACY = {"iitd": 0.98, "casia-interval": 0.97}
 # The paper does not name the data set of its ablation. The full row comes first, to be timed alone.
 PAPER_ABLATION = {
     "meemd lbp vgg16 {resnet}": 0.9729,
@@ -32,7 +33,7 @@ PAPER_ABLATION = {
     "meemd hog vgg16": 0.8815,
     "meemd hog lbp": 0.7111,
 }
-CLASSIFIERS = ("SVM", "MLP", "RandomForest", "GradientBoosting", "XGBoost")
+CLASSIFIERS = ("Voting", "SVM", "MLP", "RandomForest", "GradientBoosting", "XGBoost")
 
 
 class Experiments:
@@ -43,7 +44,6 @@ class Experiments:
         self.recipe = recipes.meemd_fusion(("vgg16", resnet))
         self.is_cold = folder is None or not folder.exists()
         self.cache = Cache(folder)
-        self.voting: Report | None = None
 
     def ablation(self) -> None:
         """Identification by nine sets of features, with a linear SVM."""
@@ -60,7 +60,13 @@ class Experiments:
 
     def accuracy(self) -> None:
         """Identification by the recipe as it stands."""
-        print(f"\n{self._voting()}")
+        print(f"\n{self._run('Voting', self.recipe, paper=PAPER_ACCURACY.get(self.name))}")
+
+    def best(self) -> None:
+        """Identification and verification by the variant with early layers."""
+        model = recipes.meemd_fusion(("vgg16", self.resnet), variant="best")
+        self._run("Best", model)
+        self._run("Best, cosine", model.set_params(svmmatcher=matching.CosineMatcher()), "verification")
 
     def eer(self) -> None:
         """Verification of unseen people, by PCA and a cosine matcher."""
@@ -74,16 +80,12 @@ class Experiments:
         print(f"\n{Comparison(reports)}")
 
     def classifiers(self) -> None:
-        """Identification by the six classifiers. The paper does not say which one gave its figure."""
-        reports = {"Voting": self._voting()}
+        """Identification by the six classifiers, on the paper's one split of 80 to 20."""
+        reports = {}
         for name in CLASSIFIERS:
-            matcher = getattr(matching, f"{name}Matcher")()
-            reports[name] = self._run(name, Pipeline([*self.recipe.steps[:-1], ("matcher", matcher)]))
+            model = Pipeline([*self.recipe.steps[:-1], ("matcher", getattr(matching, f"{name}Matcher")())])
+            reports[name] = self._run(name, model, split=0.2)
         print(f"\n{Comparison(reports)}")
-
-    def _voting(self) -> Report:
-        self.voting = self.voting or self._run("Voting", self.recipe, paper=PAPER_ACCURACY.get(self.name))
-        return self.voting
 
     def _variant(self, members: list[str], matcher: object) -> Pipeline:
         model = Pipeline([*clone(self.recipe).steps[:-1], ("matcher", matcher)])
@@ -91,10 +93,15 @@ class Experiments:
         return model.set_params(fusion__transformer_list=[(name, extractors[name]) for name in members])
 
     def _run(
-        self, label: str, model: Pipeline, protocol: str = "identification", paper: float | None = None
+        self,
+        label: str,
+        model: Pipeline,
+        protocol: str = "identification",
+        paper: float | None = None,
+        split: float | None = None,
     ) -> Report:
         start, self.is_cold = time.process_time(), False
-        report = evaluate(model, self.data, protocol, memory=self.cache)
+        report = evaluate(model, self.data, protocol, split=split, memory=self.cache)
         figure = (
             f"EER {report.eer:6.2%}" if protocol == "verification" else f"accuracy {report.accuracy:7.2%}"
         )
@@ -105,7 +112,13 @@ class Experiments:
 
 PARTS: dict[str, Callable[[Experiments], None]] = {
     part.__name__: part
-    for part in (Experiments.ablation, Experiments.accuracy, Experiments.eer, Experiments.classifiers)
+    for part in (
+        Experiments.ablation,
+        Experiments.accuracy,
+        Experiments.best,
+        Experiments.eer,
+        Experiments.classifiers,
+    )
 }
 
 
@@ -117,11 +130,9 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="keep each image's results here, to resume a run")
     parser.add_argument("--people", type=int, help="use only so many people, for a quick trial")
     arguments = parser.parse_args()
-    if "IRISFUSE_DATA" not in os.environ:
-        parser.error("set IRISFUSE_DATA to the folder that holds the data sets' tables")
 
     for name in arguments.sets:
-        data = load_folder(Path(os.environ["IRISFUSE_DATA"], f"{name}.csv"))
+        data = load_set(name)
         data = data[np.isin(data.persons, np.unique(data.persons)[: arguments.people])]
         experiments = Experiments(name, data, arguments.resnet, arguments.cache and arguments.cache / name)
         for part in (PARTS[part] for part in PARTS if part in arguments.parts):

@@ -7,7 +7,6 @@ The part "planted" is synthetic, and needs no data.
 """
 
 import argparse
-import os
 import time
 import tracemalloc
 from collections import defaultdict
@@ -22,12 +21,13 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 
 from irisfuse import Cache, Fusion, Pipeline, evaluate, make_pipeline, recipes
-from irisfuse.datasets import Dataset, load_artificial_people, load_folder
+from irisfuse.datasets import Dataset, load_artificial_people
 from irisfuse.evaluation import Report
 from irisfuse.features import HOG, LBP, MEEMD
 from irisfuse.matching import RandomForestMatcher, SVMMatcher, SVMRFMatcher
 from irisfuse.selection import GABFOSelector
 
+from ._data import load_set
 from ._timing import print_table
 
 SETS = {"iris": "casia-lamp", "face": "orl", "fingerprint": "fvc2002"}
@@ -43,12 +43,8 @@ CACHE = Cache()
 Trial = tuple[np.ndarray, np.ndarray, np.ndarray]  # Features, identities, and which rows train.
 
 
-def load(name: str) -> Dataset:
-    return load_folder(Path(os.environ["IRISFUSE_DATA"], f"{name}.csv"))
-
-
 def pairings(count: int) -> list[Dataset]:
-    sources = {trait: load(name) for trait, name in SETS.items()}
+    sources = {trait: load_set(name) for trait, name in SETS.items()}
     return [
         load_artificial_people(sources, n_people=40, n_images=8, random_state=seed) for seed in range(count)
     ]
@@ -119,7 +115,7 @@ def selection(arguments: argparse.Namespace) -> None:
 
 def interval(arguments: argparse.Namespace) -> None:
     """Selectors on MEEMD, LBP and HOG features of CASIA-Interval, before a linear SVM."""
-    data = load("casia-interval")
+    data = load_set("casia-interval")
     names, sizes = np.unique(data.identities, return_counts=True)
     data = data[np.isin(data.identities, names[sizes >= 5])]
     extractor = recipes.meemd_fusion(())[:-2].set_params(fusion=Fusion([MEEMD(random_state=0), LBP(), HOG()]))
@@ -212,8 +208,6 @@ def main() -> None:
     parser.add_argument("--pairings", type=int, default=5)
     parser.add_argument("--picture", type=Path, help="draw the ROC curves and confusion matrices here")
     arguments = parser.parse_args()
-    if arguments.parts != ["planted"] and "IRISFUSE_DATA" not in os.environ:
-        parser.error("set IRISFUSE_DATA to the folder that holds the data sets' tables")
     for name in arguments.parts:
         print(f"\n## {PARTS[name].__doc__}\n", flush=True)
         PARTS[name](arguments)

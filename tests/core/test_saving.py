@@ -44,7 +44,8 @@ def edited(model, edit):
 def test_every_recipe_predicts_the_same_in_a_new_process(eyes, tmp_path):
     timm, torch = pytest.importorskip("timm"), pytest.importorskip("torch")
     torch.save(timm.create_model("test_resnet").state_dict(), tmp_path / "tiny.pth")
-    options = {"meemd_fusion": {"backbones": [CNN("test_resnet", weights=tmp_path / "tiny.pth")]}}
+    network = CNN("test_resnet", weights=tmp_path / "tiny.pth")
+    options = {"meemd_fusion": {"backbones": [network]}, "color_fusion": {"network": network}}
     data, expected = eyes[(np.arange(30) < 20) & (np.arange(30) % 5 < 3)], {}
     for name in recipes.names():
         model, images = recipes.by_name(name, **options.get(name, {})), [*data.images, *eyes.images[3:10:5]]

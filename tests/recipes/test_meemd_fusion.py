@@ -12,6 +12,11 @@ def test_the_recipe_identifies_synthetic_eyes_with_any_backbone(eyes):
     assert evaluate(model, (strips, eyes.identities), split="first-3").accuracy >= 0.75
 
 
+def test_the_best_variant_reads_each_network_early():
+    fusion = recipes.meemd_fusion(variant="best")["fusion"]
+    assert (fusion["vgg16"].layer, fusion["resnet152"].layer) == ("conv3_3", "layer2")
+
+
 def test_recipes_are_found_by_name_and_take_a_seed():
     for name in recipes.names():
         assert hasattr(recipes.by_name(name.replace("_", "-"), random_state=1), "predict")

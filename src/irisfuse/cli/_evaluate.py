@@ -32,6 +32,7 @@ def load_data(args: argparse.Namespace) -> "Dataset":
 def configure(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
     parser.add_argument("--recipe", default="default", metavar="NAME", help="such as meemd_fusion")
+    parser.add_argument("--variant", help="a paper's recipe as published, or our best")
     parser.add_argument("--backbones", metavar="A,B", help="the recipe's networks, such as vgg16,resnet50")
     parser.add_argument(
         "--protocol",
@@ -55,6 +56,7 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.pictures and not args.html:
         raise InputError("--pictures needs --html, the page that shows them.")
     options = {"backbones": args.backbones.split(",")} if args.backbones else {}
+    options |= {"variant": args.variant} if args.variant else {}
     model = recipes.by_name(args.recipe, random_state=args.seed, **options).set_params(n_jobs=args.jobs)
     with joblib.parallel_config(n_jobs=args.jobs):
         data, unreadable = evaluation.drop_unreadable(load_data(args))

@@ -5,7 +5,7 @@ import warnings
 from typing import Any
 
 from ._compare import outcome_of
-from ._evaluate import add_data_arguments
+from ._evaluate import add_data_arguments, load_data
 from ._output import Exit, Outcome
 
 
@@ -68,9 +68,9 @@ def _enroll(gallery: Any, args: argparse.Namespace) -> Outcome:
 
 def _import(gallery: Any, args: argparse.Namespace) -> Outcome:
     """Enrol a labelled folder."""
-    from irisfuse import datasets, evaluation
+    from irisfuse.evaluation import drop_unreadable
 
-    data, unreadable = evaluation.drop_unreadable(datasets.load_folder(args.folder, args.layout))
+    data, unreadable = drop_unreadable(load_data(args))
     result = gallery.enroll_many(
         map(str, data.identities), data.images, check_duplicates=args.check_duplicates
     )

@@ -102,7 +102,7 @@ class Code:
         """Pack bits of shape (planes, rows, columns), and a mask that is true where they count."""
         bits = np.asarray(bits, bool)
         mask = np.broadcast_to(np.asarray(mask, bool), bits.shape)
-        layout = CodeLayout(encoder, bits.shape, cyclic)  # type: ignore[arg-type]
+        layout = CodeLayout(encoder, bits.shape, cyclic)
         planes = [np.append(plane, False).take(_positions(layout)) for plane in (bits & mask, mask)]
         words = np.packbits(np.stack(planes, axis=1), bitorder="little").view("<u4")
         words = words.reshape(layout.packed_shape)

@@ -40,7 +40,7 @@ def read_image(image: Any, *, bgr: bool = False) -> Sample:
         return image
     source = name_of(image)
     if isinstance(image, (*PATH, *ENCODED, Image.Image)) or hasattr(image, "read"):
-        pixels = as_pixels(_decode(image, source))
+        pixels = _decode(image, source)
     else:
         pixels = as_pixels(image)
         if bgr and pixels.ndim == 3:
@@ -111,13 +111,13 @@ def _detach(image: Any) -> Any:
     return copy
 
 
-def _decode(image: Any, source: str | None) -> NDArray[Any]:
+def _decode(image: Any, source: str | None) -> NDArray[np.uint8]:
     file = None if isinstance(image, Image.Image) else io.BytesIO(read_bytes(image))
     try:
         picture = ImageOps.exif_transpose(image if file is None else Image.open(file))
         if not picture.mode.startswith(("I", "F")):
             picture = picture.convert("L" if picture.mode in ("1", "L", "LA") else "RGB")
-        return np.asarray(picture)
+        return as_pixels(picture)
     except Exception as error:  # Each of Pillow's decoders fails in its own way.
         cause = (
             "it is not in a known image format" if isinstance(error, Image.UnidentifiedImageError) else error

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import Sample, digest_image, map_chunks, name_of, read_image
+from irisfuse.core import Sample, digest_image, map_chunks, read_image
 from irisfuse.datasets import Dataset
-from irisfuse.exceptions import InputError, MissingFileError, UnreadableImageError
+from irisfuse.exceptions import MissingFileError, UnreadableImageError
 
 from ._baseline import unit_vector
 from ._scores import TILE
@@ -77,8 +77,6 @@ def _read_all(images: Sequence[Any], look: Callable[[Sample], Any]) -> Iterator[
             return look(read_image(image))
         except (UnreadableImageError, MissingFileError) as error:
             return str(error)
-        except InputError as error:  # Pixels out of range, as in a TIFF file of floats.
-            return f"Cannot read the image {name_of(image) or 'in memory'}: {error}"
 
     chunks = map_chunks(lambda chunk: [*map(read, chunk)], images, max_size=64, label="Reading")
     return (finding for chunk in chunks for finding in chunk)

@@ -3,6 +3,7 @@ from ._blocks import HaarBlocks as HaarBlocks
 from ._cnn import CNN as CNN
 from ._cnn import VGG16 as VGG16
 from ._cnn import ResNet152 as ResNet152
+from ._color import Color as Color
 from ._cooccurrence import glcm as glcm
 from ._cooccurrence import glcm_statistic as glcm_statistic
 from ._cooccurrence import sliding_glcm as sliding_glcm

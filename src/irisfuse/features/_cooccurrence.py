@@ -153,7 +153,7 @@ def _statistic(name: str, levels: int, total: Callable[..., tuple[Any, Any]]) ->
 
 def _pairs(
     image: NDArray[np.uint8], mask: NDArray[np.bool_] | None, levels: int, distance: int, wrap: bool
-) -> Iterator[tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.bool_], Sequence[int]]]:
+) -> Iterator[tuple[NDArray[Any], NDArray[Any], NDArray[np.bool_], Sequence[int]]]:
     """Yield for each angle every pixel's level, its partner's, whether both are usable, and the step."""
     if image.dtype != np.uint8 or image.ndim != 2 or (mask is not None and mask.shape != image.shape):
         raise InputError("A GLCM takes a grey image of uint8, and optionally a mask of the same shape.")

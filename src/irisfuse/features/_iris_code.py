@@ -18,6 +18,7 @@ _ROWS, _COLUMNS = 32, 256  # The strip is filtered at this size, and the lengths
 _BACKGROUND_SIGMA = (3, 5)
 _OUTLIER = 3.6  # In mean absolute deviations. Lashes that the mask missed lie beyond it.
 _LEAST_SUPPORT = 0.8
+_LEAST_POINTS = 512
 # Rows crowd towards the pupil, where texture is richest, and stop short of the blurred limbus.
 _FIRST_ROW, _LAST_ROW, _CROWDING = 0.02, 0.9, 1.3
 
@@ -51,7 +52,7 @@ class IrisCode(Encoder):
     ----------
     shape : (int, int)
         The rows and columns of points to encode. The default gives 16,384 bits, 4 kB with the mask.
-        Rows must be even, and columns 8, 16, 32, 64, 128 or 256.
+        Rows must be even, columns 8, 16, 32, 64, 128 or 256, and their product at least 512.
     scale : float
         Multiplies the wavelets' sizes. The default suits irises from 35 pixels in radius.
     fragile : float
@@ -79,6 +80,10 @@ class IrisCode(Encoder):
         rows, columns = check_shape("shape", self.shape, most=_COLUMNS)
         if _COLUMNS % columns:
             raise InputError(f"The columns of a code must divide {_COLUMNS}, and {columns} does not.")
+        if rows * columns < _LEAST_POINTS:
+            raise InputError(
+                f"A code needs {_LEAST_POINTS} points to tell eyes apart, not {rows} x {columns}."
+            )
         scale = check_positive("scale", self.scale)
         fragile = check_positive("fragile", self.fragile) if self.fragile else 0.0
 

@@ -1,6 +1,7 @@
 from ._by_name import by_name as by_name
 from ._by_name import names as names
 from ._cbam_densenet import cbam_densenet as cbam_densenet
+from ._color_fusion import color_fusion as color_fusion
 from ._default import default as default
 from ._meemd_fusion import meemd_fusion as meemd_fusion
 from ._multibiometric import multibiometric as multibiometric

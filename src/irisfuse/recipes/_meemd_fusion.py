@@ -1,11 +1,11 @@
 """MEEMD, LBP and two frozen networks, fused."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
-from irisfuse.core import Fusion, Pipeline, make_pipeline
+from irisfuse.core import Fusion, Pipeline, check_choice, make_pipeline
 from irisfuse.features import CNN, LBP, MEEMD, VGG16, ResNet152
-from irisfuse.matching import VotingMatcher
+from irisfuse.matching import SVMMatcher, VotingMatcher
 from irisfuse.normalization import RubberSheet
 from irisfuse.preprocessing import Denoise, Equalize
 from irisfuse.quality import QualityFilter
@@ -16,7 +16,10 @@ _PAPER_BACKBONES = {"vgg16": VGG16, "resnet152": ResNet152}
 
 
 def meemd_fusion(
-    backbones: Sequence[Any] = ("vgg16", "resnet152"), *, random_state: int | None = 0
+    backbones: Sequence[Any] = ("vgg16", "resnet152"),
+    *,
+    variant: Literal["published", "best"] = "published",
+    random_state: int | None = 0,
 ) -> Pipeline:
     """Make a classifier of identities from MEEMD, LBP and CNN features, reduced by PCA.
 
@@ -27,6 +30,9 @@ def meemd_fusion(
     ----------
     backbones : sequence of str or of extractors
         Names of timm models, or stages such as ``ResNet152(weights="resnet152.safetensors")``.
+    variant : {"published", "best"}
+        The paper's networks, read at their ends, and its voting classifier. Or else an early layer of each
+        named network (VGG16 or a ResNet) on a grid, and a linear SVM, which errs less and is far quicker.
     random_state : int, optional
         Seeds MEEMD's noise and the classifiers.
 
@@ -39,7 +45,9 @@ def meemd_fusion(
     >>> list(meemd_fusion()["fusion"].named_transformers)
     ['meemd', 'lbp', 'vgg16', 'resnet152']
     """
-    networks = map(_network, [backbones] if isinstance(backbones, str) else backbones)
+    is_best = check_choice("variant", variant, ("published", "best")) == "best"
+    backbones = [backbones] if isinstance(backbones, str) else backbones
+    networks = [(name, _network(name, is_best)) if isinstance(name, str) else name for name in backbones]
     return make_pipeline(
         IrisSegmenter(),
         QualityFilter(),
@@ -47,12 +55,14 @@ def meemd_fusion(
         Denoise(),
         Equalize(),
         Fusion([MEEMD(random_state=random_state), LBP(), *networks]),
-        PCASelector(),
-        VotingMatcher(random_state=random_state),
+        PCASelector(0.99 if is_best else 0.9),
+        SVMMatcher() if is_best else VotingMatcher(random_state=random_state),
     )
 
 
-def _network(backbone: Any) -> Any:
-    if not isinstance(backbone, str):
-        return backbone
-    return backbone, _PAPER_BACKBONES[backbone]() if backbone in _PAPER_BACKBONES else CNN(backbone)
+def _network(name: str, early: bool) -> CNN:
+    network = _PAPER_BACKBONES[name]() if name in _PAPER_BACKBONES else CNN(name)
+    if early:
+        layer = "conv3_3" if name.startswith("vgg16") else "layer2"
+        network.set_params(layer=layer, grid=(4, 16), size=(32, 256))
+    return network

@@ -30,7 +30,6 @@ class Eye:
     geometry: Geometry
     window: Window
     logits: NDArray[np.float32]
-    confidence: float
 
 
 def find_eyes(network: Network, gray: NDArray[np.uint8]) -> list[Eye]:
@@ -72,11 +71,7 @@ def examine(network: Network, gray: NDArray[np.uint8], iris: Boundary) -> Eye | 
         and iris.radius >= SMALLEST_RADIUS
         and _is_nested(geometry)
     )
-    return (
-        Eye(geometry.moved(window.step, window.left, window.top), window, logits, confidence)
-        if is_eye
-        else None
-    )
+    return Eye(geometry.moved(window.step, window.left, window.top), window, logits) if is_eye else None
 
 
 def _frames(shape: tuple[int, ...]) -> Iterator[Window]:

@@ -64,7 +64,7 @@ def bump(distance: Any, width: float) -> Plane:
     return np.exp(-np.minimum(np.square(distance * np.float32(1 / width)), 30))
 
 
-def blend(under: Any, over: Any, opacity: Plane) -> Plane:
+def blend(under: Any, over: Any, opacity: Any) -> Plane:
     """Lay one colour over another. Colours have their channels first."""
     return under + (over - under) * opacity
 

@@ -5,6 +5,10 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+ONE_CORE = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "LOKY_MAX_CPU_COUNT"), "1"
+)
+
 
 def cpu_seconds(work: Callable[[], object], *, budget: float = 0.5, warm_up: bool = True) -> float:
     """The median CPU time of ``work()``, over all threads, repeated for ``budget`` seconds."""

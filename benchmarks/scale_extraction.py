@@ -9,21 +9,11 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
 from irisfuse import recipes
-from irisfuse.datasets import make_eyes
 
+from ._files import write_eyes
 from ._timing import format_seconds, print_table, timed
 from .scale_verification import peak_gigabytes
-
-
-def draw(folder: str) -> list[Path]:
-    paths = [Path(folder, f"{number}.png") for number in range(20)]
-    for path, image in zip(paths, make_eyes(10, 2).images, strict=True):
-        Image.fromarray(np.asarray(image)).save(path)
-    return paths
 
 
 def measure(paths: list[Path], count: int) -> list[str]:
@@ -46,7 +36,7 @@ def main() -> None:
     count = parser.parse_args().images
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)  # Each has its own peak.
     with tempfile.TemporaryDirectory() as folder, fresh:
-        paths = fresh.submit(draw, folder).result()
+        paths = list(fresh.submit(write_eyes, folder, 10, 2).result().images)
         rows = [fresh.submit(measure, paths, size).result() for size in (count, 10 * count)]
     print_table(["Images", "Wall", "CPU", "Result", "Peak memory without it"], rows)
 

@@ -1,12 +1,7 @@
-"""The default recogniser and the Hamming kernel on one core, beside open-iris and faiss. Eyes are synthetic.
+"""Time the default recogniser and the Hamming kernel beside open-iris and faiss."""
 
-Run with: python -m benchmarks.speed_default [--open-iris PYTHON]
-
-open-iris pins old packages, so install it in an environment of its own and name that interpreter.
-"""
-
-import argparse
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -63,10 +58,7 @@ def time_files(images: list[np.ndarray], folder: Path) -> Iterator[tuple[str, fl
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--open-iris", metavar="PYTHON", help="an interpreter that can import iris")
-    python = parser.parse_args().open_iris
-    cv2.setNumThreads(1)
+    python = os.environ.get("OPEN_IRIS")
     eyes = make_eyes(25, 2, shape=(280, 320), iris_radius=105, random_state=11)
     gallery = Codes.of(recipes.default()[:-1].transform(eyes.images) * (GALLERY // len(eyes)))
 

@@ -1,7 +1,4 @@
-"""Time the decompositions on one core beside their peers: ``pip install EMD-signal emd pysdkit``.
-
-Set ``NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma`` to time them without AVX-512.
-"""
+"""Time the decompositions beside their peers."""
 
 import warnings
 from collections.abc import Iterator
@@ -25,11 +22,13 @@ def make_signals(*shape: int) -> np.ndarray:
     return rng.normal(size=shape).cumsum(axis=-1) + rng.normal(size=shape)
 
 
-def with_pyemd(signals: np.ndarray) -> None:
+def pyemd_modes(signals: np.ndarray) -> list[np.ndarray]:
+    modes = []
     for signal in signals:
         width = NOISE * signal.std() / np.ptp(signal)  # PyEMD scales its noise by the range.
         ensemble = PyEMD.EEMD(N_TRIALS, width, ext_EMD=PyEMD.EMD(FIXE=N_SIFTS), parallel=False)
-        ensemble.eemd(signal, max_imf=N_IMFS)
+        modes.append(ensemble.eemd(signal, max_imf=N_IMFS))
+    return modes
 
 
 def with_emd_package(signals: np.ndarray) -> None:
@@ -44,7 +43,7 @@ def compare() -> Iterator[Comparison]:
         ours = partial(
             emd.eemd, signals, n_imfs=N_IMFS, n_trials=N_TRIALS, n_sifts=N_SIFTS, noise=NOISE, n_jobs=1
         )
-        for name, peer in [("EMD-signal", with_pyemd), ("emd", with_emd_package)]:
+        for name, peer in [("EMD-signal", pyemd_modes), ("emd", with_emd_package)]:
             peer(make_signals(1, 256))
             theirs = cpu_seconds(partial(peer, signals), warm_up=False)
             yield Comparison(f"EEMD, {shape[0]} x {shape[1]:,}", cpu_seconds(ours), name, theirs)

@@ -1,7 +1,4 @@
-"""Time the extractors on one core beside their peers. The networks' weights do not affect the times.
-
-Run it with ``OMP_NUM_THREADS=1``.
-"""
+"""Time the extractors beside their peers. The networks' weights do not affect the times."""
 
 import tempfile
 from collections.abc import Iterator
@@ -61,18 +58,19 @@ def compare_banks(strips: list[Sample]) -> Iterator[Comparison]:
 
 
 def compare_networks(strips: list[Sample], folder: Path) -> Iterator[Comparison]:
-    """The peer is given tensors that are ready, and we start from masked strips."""
+    """The peer is given tensors that are ready, at the better of two batch sizes. We start from strips."""
     batch = torch.rand(len(strips), 3, 224, 224)
     for stage, name in [(VGG16(device="cpu"), "vgg16"), (ResNet152(device="cpu"), "resnet152")]:
         peer = torchvision.models.get_model(name).eval()
         torch.save(peer.state_dict(), folder / f"{name}.pth")
         with torch.inference_mode():
             peer(batch[:1])
-            theirs = cpu_seconds(partial(peer, batch), warm_up=False)
-        for precision in ("float32", "bfloat16"):
-            stage.set_params(weights=folder / f"{name}.pth", precision=precision)
-            ours = cpu_seconds(partial(stage.transform, strips))
-            yield Comparison(f"{name}, {precision}", ours / len(strips), "torchvision", theirs / len(strips))
+            theirs = min(
+                cpu_seconds(partial(peer, part), warm_up=False) / len(part) for part in (batch[:1], batch)
+            )
+        stage.set_params(weights=folder / f"{name}.pth").transform(strips[:1])
+        ours = cpu_seconds(partial(stage.transform, strips), warm_up=False) / len(strips)
+        yield Comparison(f"{name}, 224 x 224", ours, "torchvision", theirs)
 
 
 if __name__ == "__main__":

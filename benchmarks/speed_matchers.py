@@ -8,6 +8,7 @@ from irisfuse import matching
 
 N_CLASSES, N_IMAGES, N_FEATURES, NOISE = 300, 4, 300, 1.2
 NAMES = ["Euclidean", "Cosine", "SVM", "MLP", "RandomForest", "GradientBoosting", "XGBoost", "Voting"]
+NAMES += ["Hamming", "SVMRF", "GatedNetwork", "ColonyNetwork"]
 
 
 def main() -> None:

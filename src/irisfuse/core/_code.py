@@ -89,8 +89,8 @@ class Code:
     Examples
     --------
     >>> code = Code.pack([[[1, 0, 1]]], [[[1, 1, 0]]], encoder="example")
-    >>> np.asarray(code).tolist(), code.n_bits
-    ([1.0, -1.0, 0.0], 2)
+    >>> np.asarray(code).astype(int).tolist(), code.n_bits
+    ([1, -1, 0], 2)
     """
 
     words: NDArray[np.uint32]

@@ -18,7 +18,7 @@ class Codes:
 
     Attributes
     ----------
-    words : ndarray of uint32, shape (n_codes, *layout.packed_shape)
+    words : ndarray of uint32, shape ``(n_codes, *layout.packed_shape)``
     layout : CodeLayout
     redundancies : ndarray of float32, shape (n_codes,)
     """

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from sklearn.preprocessing import MinMaxScaler
+
 from irisfuse.core import Fusion, Pipeline, check_choice, make_pipeline
 from irisfuse.features import CNN, LBP, MEEMD, VGG16, ResNet152
 from irisfuse.matching import SVMMatcher, VotingMatcher
@@ -48,6 +50,9 @@ def meemd_fusion(
     is_best = check_choice("variant", variant, ("published", "best")) == "best"
     backbones = [backbones] if isinstance(backbones, str) else backbones
     networks = [(name, _network(name, is_best)) if isinstance(name, str) else name for name in backbones]
+    ending = [PCASelector(), VotingMatcher(random_state=random_state)]
+    if is_best:  # A unit that hardly fired in training would swamp the rest, once standardised.
+        ending = [MinMaxScaler(clip=True), PCASelector(), SVMMatcher()]
     return make_pipeline(
         IrisSegmenter(),
         QualityFilter(),
@@ -55,8 +60,7 @@ def meemd_fusion(
         Denoise(),
         Equalize(),
         Fusion([MEEMD(random_state=random_state), LBP(), *networks]),
-        PCASelector(0.99 if is_best else 0.9),
-        SVMMatcher() if is_best else VotingMatcher(random_state=random_state),
+        *ending,
     )
 
 

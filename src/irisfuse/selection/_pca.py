@@ -36,8 +36,8 @@ class PCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     Attributes
     ----------
     n_components_ : int
-    components_ : ndarray of shape (n_components_, n_features)
-    explained_variance_, explained_variance_ratio_ : ndarray of shape (n_components_,)
+    components_ : ndarray of shape (n_components, n_features)
+    explained_variance_, explained_variance_ratio_ : ndarray of shape (n_components,)
 
     Examples
     --------
@@ -84,7 +84,7 @@ class PCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating]:
-        """Give the components' scores, of shape (n_images, n_components_)."""
+        """Give the components' scores, of shape ``(n_images, n_components_)``."""
         check_is_fitted(self, "components_")
         vectors = as_vectors(self, X, allow_nan=True).astype(np.float64)
         scores = self.scaler_.transform(vectors, copy=False) @ self.components_.T

@@ -5,6 +5,7 @@ import io
 from functools import partial
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 from sklearn.base import BaseEstimator
@@ -23,12 +24,11 @@ from irisfuse import (
 )
 from irisfuse.datasets import make_eyes
 from irisfuse.normalization import RubberSheet
-from irisfuse.preprocessing import Resize
 
 from ._timing import cpu_seconds, format_seconds, print_table, timed
 
 MOST_IMAGES, BATCH_SECONDS = 2000, 1.0
-LARGE = (1680, 1920)
+ZOOM = 6
 ELSEWHERE = (
     "CNN",
     "VGG16",
@@ -51,6 +51,13 @@ def time_sizes(transform: Any, small: list[Any], large: Any) -> list[str]:
     return [format_seconds(alone), f"{format_seconds(together)} of {count:,}", format_seconds(on_large)]
 
 
+def enlarged(eye: Sample) -> Sample:
+    image, mask = (
+        cv2.resize(plane.view(np.uint8), None, fx=ZOOM, fy=ZOOM) for plane in (eye.image, eye.mask)
+    )
+    return Sample(image, mask > 0, eye.geometry.moved(ZOOM, 0, 0))
+
+
 def as_jpeg(sample: Sample) -> bytes:
     file = io.BytesIO()
     Image.fromarray(sample.image).save(file, "jpeg", quality=92)
@@ -59,7 +66,7 @@ def as_jpeg(sample: Sample) -> bytes:
 
 def main() -> None:
     eyes = make_eyes(10, 3, shape=(280, 320), iris_radius=105, random_state=13)
-    segmented = eyes.samples, Resize(LARGE).apply(eyes.samples[0])
+    segmented = eyes.samples, enlarged(eyes.samples[0])
     raw = [Sample(image) for image in eyes.images], Sample(segmented[1].image)
     strips = RubberSheet().transform(eyes.samples), segmented[1]
     inputs = {

@@ -154,3 +154,8 @@ def test_a_bad_file_never_leaves_random_weights(tiny, stage, tmp_path, content):
 def test_bad_parameters_are_named(stage, options, message):
     with pytest.raises(InputError, match=message):
         stage.set_params(**options).transform([IMAGE])
+
+
+def test_mixed_precision_leaves_the_cpu_exact(stage):
+    exact = stage.transform([IMAGE])
+    np.testing.assert_array_equal(stage.set_params(precision="mixed").transform([IMAGE]), exact)

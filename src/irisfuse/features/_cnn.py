@@ -50,8 +50,9 @@ class CNN(BatchExtractor):
         A local state file, safetensors or PyTorch's. By default timm downloads the pretrained weights.
     device : str
         A torch device. ``"auto"`` takes CUDA or MPS if there is one.
-    precision : {"float32", "bfloat16", "float16"}
-        Sixteen bits are faster on hardware that has them, and much slower on any other.
+    precision : {"float32", "mixed", "bfloat16", "float16"}
+        Sixteen bits are faster on hardware that has them, and much slower on any other. ``"mixed"`` uses
+        them on an accelerator only, and only in the layers that bear it.
     batch_size : int
         The most images in the network at once; fewer if they are larger than 224 x 224.
 

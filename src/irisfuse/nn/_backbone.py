@@ -2,6 +2,7 @@
 
 import difflib
 import threading
+from contextlib import nullcontext
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -16,7 +17,7 @@ from irisfuse.core import check_choice
 from irisfuse.exceptions import InputError, WeightsError
 
 from ._convolutions import quicken
-from ._device import pick_device
+from ._device import mixed_precision, pick_device
 
 # One batch at a time: torch spreads it over every core, and memory does not grow with the callers' threads.
 _TURN = threading.Lock()
@@ -33,12 +34,12 @@ def _stop(module: Any, inputs: Any, output: Any) -> None:
 class Backbone:
     """A frozen network that any thread may run. Get one from :func:`load_backbone`."""
 
-    def __init__(self, name: str, network: Any, device: torch.device, dtype: torch.dtype) -> None:
-        self.name, self.device, self.dtype = name, device, dtype
-        self.network = (
-            network.eval().requires_grad_(False).to(device, dtype, memory_format=torch.channels_last)
-        )
-        if (device.type, dtype) == ("cpu", torch.float32):
+    def __init__(self, name: str, network: Any, device: torch.device, precision: str) -> None:
+        self.name, self.device, self.is_mixed = name, device, precision == "mixed"
+        self.dtype = torch.float32 if self.is_mixed else getattr(torch, precision)
+        self.network = network.eval().requires_grad_(False)
+        network.to(device, self.dtype, memory_format=torch.channels_last)
+        if (device.type, self.dtype) == ("cpu", torch.float32):
             quicken(network)
         self._modules = dict(network.named_modules())
         self._mean, self._std = (
@@ -48,11 +49,10 @@ class Backbone:
     def run(self, images: NDArray[np.uint8], layer: str | None = None) -> NDArray[np.float32]:
         """Turn RGB images (n, height, width, 3) into a layer's maps (n, rows, columns, channels)."""
         if layer is not None and layer not in self._modules:
-            names = difflib.get_close_matches(str(layer), self._modules) or dict(
-                self.network.named_children()
-            )
+            children = dict(self.network.named_children())
+            names = difflib.get_close_matches(str(layer), self._modules) or children
             raise InputError(f"{self.name} has no layer {layer!r}. It has, among others: {', '.join(names)}.")
-        with _TURN, torch.inference_mode():
+        with _TURN, torch.inference_mode(), mixed_precision(self.device) if self.is_mixed else nullcontext():
             pixels = (torch.from_numpy(images).to(self.device) - self._mean) / self._std
             try:
                 output = self._forward(pixels.to(self.dtype).permute(0, 3, 1, 2), layer)
@@ -91,17 +91,17 @@ def load_backbone(
     name: str, weights: str | PathLike[str] | None = None, device: str = "auto", precision: str = "float32"
 ) -> Backbone:
     """Load a timm network with its pretrained weights, or a local file's. The last eight stay loaded."""
-    dtype = getattr(torch, check_choice("precision", precision, ("float32", "bfloat16", "float16")))
+    check_choice("precision", precision, ("float32", "mixed", "bfloat16", "float16"))
     file = None if weights is None else Path(weights).expanduser().resolve()
     if file and not file.is_file():
         raise WeightsError(f"There is no file {file}. Set weights= to a state file for {name}.")
     with _TURN:
-        return _load(name, file, file and file.stat().st_mtime_ns, pick_device(device), dtype)
+        return _load(name, file, file and file.stat().st_mtime_ns, pick_device(device), precision)
 
 
 @lru_cache(maxsize=8)
 def _load(
-    name: str, file: Path | None, version: int | None, device: torch.device, dtype: torch.dtype
+    name: str, file: Path | None, modified: int | None, device: torch.device, precision: str
 ) -> Backbone:
     if not (isinstance(name, str) and timm.is_model(name)):
         raise InputError(f"timm has no backbone {name!r}. timm.list_models(pretrained=True) names them all.")
@@ -114,7 +114,7 @@ def _load(
             f"The weights of {name} could not be loaded from {file or 'the Hugging Face hub'}. "
             f'Pass weights="PATH" with a local state file for this network. The cause: {cause}'
         ) from error
-    return Backbone(name, network, device, dtype)
+    return Backbone(name, network, device, precision)
 
 
 def _local_options(name: str, file: Path) -> dict[str, Any]:

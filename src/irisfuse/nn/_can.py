@@ -11,7 +11,7 @@ from torch import nn
 from irisfuse.core import progress
 
 from ._attention import SqueezeExcitation
-from ._device import pick_device
+from ._device import mixed_precision, pick_device
 from ._state import Weights, restore, seeded, weights_of
 
 
@@ -62,7 +62,9 @@ def train_filter(
     random: np.random.RandomState,
 ) -> tuple[Weights, list[float]]:
     """Fit batches of images to their targets, both (n, rows, columns). Give the weights and the losses."""
-    place, losses = pick_device(device), []
+    place = pick_device(device)
+    # Read only at the end, so that an accelerator works while the next batch is cut.
+    losses = torch.empty(n_steps, device=place)
     with seeded(random, place):
         network = build().to(place, memory_format=torch.channels_last)
     optimizer = torch.optim.Adam(network.parameters(), learning_rate, betas=(0.9, 0.99), fused=True)
@@ -70,16 +72,18 @@ def train_filter(
         optimizer, lambda step: min((step + 1) / 20, 1) * (1 - step / n_steps)
     )
     with progress(n_steps, "Training", "step") as bar:
-        for _ in range(n_steps):
+        for step in range(n_steps):
             images, targets = (torch.as_tensor(array, device=place)[:, None] for array in next_batch())
-            loss = nn.functional.mse_loss(network(images), targets)
+            with mixed_precision(place, training=True):
+                outputs = network(images)
+            loss = nn.functional.mse_loss(outputs.float(), targets)
             optimizer.zero_grad()
             loss.log().backward()  # Adam keeps its pace as the error falls by orders of magnitude.
             optimizer.step()
             schedule.step()
-            losses.append(loss.item())
+            losses[step] = loss.detach()
             bar.update()
-    return weights_of(network), losses
+    return weights_of(network), losses.tolist()
 
 
 def run_filter(
@@ -87,4 +91,6 @@ def run_filter(
 ) -> NDArray[np.float32]:
     """Filter images of shape (n, rows, columns)."""
     place = pick_device(device)
-    return restore(build, weights, place)(torch.as_tensor(images, device=place)[:, None])[:, 0].cpu().numpy()
+    network = restore(build, weights, place)
+    with mixed_precision(place):
+        return network(torch.as_tensor(images, device=place)[:, None])[:, 0].float().cpu().numpy()

@@ -13,7 +13,7 @@ from torch.nn import functional
 from irisfuse.core import progress
 from irisfuse.exceptions import InputError
 
-from ._device import pick_device
+from ._device import mixed_precision, pick_device
 from ._state import Weights, restore, seeded, weights_of
 
 _SHARPNESS, _MARGIN = 20, 0.3  # Log odds for each unit of cosine, and the lead that a true match must have.
@@ -29,7 +29,7 @@ def embed(
     place = pick_device(device)
     network = restore(build, weights, place)
     batches = (maps[start : start + _BATCH] for start in range(0, len(maps), _BATCH))
-    return np.concatenate([network(*_as_tensors(batch, place)).cpu().numpy() for batch in batches])
+    return torch.cat([_forward(network, batch, place) for batch in batches]).cpu().numpy()
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class EmbeddingTrainer:
             network = build().to(device, memory_format=torch.channels_last)
             parameters, centres = list(network.parameters()), None
             if self.loss == "classes":
-                shape = network.eval()(*_as_tensors(maps[:1], device)).shape[1:]
+                shape = _forward(network.eval(), maps[:1], device).shape[1:]
                 centres = torch.nn.Parameter(0.01 * torch.randn(owners.max() + 1, *shape, device=device))
                 parameters.append(centres)
             optimizer = torch.optim.Adam(parameters, self.learning_rate, fused=True)
@@ -70,8 +70,8 @@ class EmbeddingTrainer:
                 optimizer, lambda step: _pace((step + 0.5) / n_steps)
             )
 
-            def run(batch: NDArray[np.intp]) -> NDArray[np.float32]:
-                embeddings = network(*_as_tensors([maps[row] for row in batch], device))
+            def run(batch: NDArray[np.intp]) -> torch.Tensor:
+                embeddings = _forward(network, [maps[row] for row in batch], device)
                 labels = torch.as_tensor(owners[batch], device=device)
                 losses, right = self._trials(embeddings, labels, centres if network.training else None)
                 if network.training:
@@ -79,7 +79,8 @@ class EmbeddingTrainer:
                     (losses.sum() / max(len(losses), 1)).backward()
                     optimizer.step()
                     schedule.step()
-                return torch.stack([losses.detach(), right.float()]).cpu().numpy()
+                # Left on the device, so that an accelerator works while the next batch is gathered.
+                return torch.stack([losses.detach(), right.float()])
 
             for epoch in range(self.max_epochs):
                 for module in network.train().modules():
@@ -124,14 +125,20 @@ def _pace(done: float) -> float:
     return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
 
 
-def _record(history: dict[str, list[float]], prefix: str, results: list[NDArray[np.float32]]) -> None:
-    if not any(result.size for result in results):
+def _record(history: dict[str, list[float]], prefix: str, results: list[torch.Tensor]) -> None:
+    if not any(result.numel() for result in results):
         return
-    loss, accuracy = np.hstack(results).mean(axis=1).tolist()
+    loss, accuracy = torch.hstack(results).cpu().numpy().mean(axis=1).tolist()
     if not math.isfinite(loss):
         raise InputError("The loss is not finite. Lower learning_rate, and check the maps for NaN.")
     history.setdefault(f"{prefix}loss", []).append(loss)
     history.setdefault(f"{prefix}accuracy", []).append(accuracy)
+
+
+def _forward(network: Any, maps: Sequence[Any], device: torch.device) -> torch.Tensor:
+    tensors = _as_tensors(maps, device)
+    with mixed_precision(device, network.training):
+        return network(*tensors).float()
 
 
 def _as_tensors(maps: Sequence[Any], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:

@@ -17,7 +17,7 @@ _GENERATOR = threading.RLock()  # torch has one for all threads.
 @contextmanager
 def seeded(random: np.random.RandomState, device: torch.device) -> Iterator[None]:
     """Seed torch from ``random``, and afterwards leave its generator as it was."""
-    with _GENERATOR, torch.random.fork_rng([] if device.type == "cpu" else [device]):
+    with _GENERATOR, torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
         torch.manual_seed(random.randint(2**31 - 1))
         yield
 

@@ -66,15 +66,8 @@ def save_unet(network: UNet, path: Path) -> None:
     model = program.model_proto
     # The exporter notes stack traces, with the paths of the machine that it ran on.
     graph = model.graph
-    for part in (
-        model,
-        graph,
-        *graph.node,
-        *graph.input,
-        *graph.output,
-        *graph.value_info,
-        *graph.initializer,
-    ):
+    tensors = *graph.input, *graph.output, *graph.value_info, *graph.initializer
+    for part in (model, graph, *graph.node, *tensors):
         del part.metadata_props[:]
     onnx.save(model, path)
 

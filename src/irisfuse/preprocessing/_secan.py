@@ -9,15 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from irisfuse import nn
-from irisfuse.core import (
-    ImageStage,
-    Sample,
-    as_inputs,
-    check_count,
-    check_positive,
-    import_extra,
-    read_image,
-)
+from irisfuse.core import ImageStage, Sample, as_inputs, check_count, check_positive, import_extra, read_image
 from irisfuse.exceptions import UnusableImageError
 
 from ._denoise import Denoise
@@ -68,7 +60,7 @@ class SECAN(ImageStage):
         Batches of two 64 x 64 patches, from at most 200 of the images. By default five for each image.
     learning_rate : float
     device : str
-        A torch device. ``"auto"`` takes CUDA or MPS if there is one.
+        A torch device. ``"auto"`` takes CUDA or MPS if there is one, and those run in mixed precision.
     random_state : int, optional
 
     Attributes
@@ -114,10 +106,8 @@ class SECAN(ImageStage):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train on clean images."""
         import_extra("torch", "cnn")
-        random, rate = (
-            check_random_state(self.random_state),
-            check_positive("learning_rate", self.learning_rate),
-        )
+        random = check_random_state(self.random_state)
+        rate = check_positive("learning_rate", self.learning_rate)
         sigma = self.sigma and check_positive("sigma", self.sigma, most=255)
         impulses = self.impulses and check_positive("impulses", self.impulses, most=1)
         self.architecture_: dict[str, Any] = {
@@ -126,18 +116,14 @@ class SECAN(ImageStage):
             "squeeze": bool(self.squeeze),
         }
         lessons = self._lessons(as_inputs(X), random)
-        n_steps = (
-            _STEPS_PER_IMAGE * len(lessons) if self.n_steps is None else check_count("n_steps", self.n_steps)
-        )
+        usual_steps = _STEPS_PER_IMAGE * len(lessons)
+        n_steps = usual_steps if self.n_steps is None else check_count("n_steps", self.n_steps)
 
         def next_batch() -> Any:
-            patches = np.array(
-                [_patch(lessons[i], random) for i in random.randint(len(lessons), size=_BATCH)]
-            )
-            for patch in patches:
-                patch[..., 0] = add_noise(
-                    patch[..., 0], sigma * random.rand(), impulses * random.rand(), random
-                )
+            chosen = random.randint(len(lessons), size=_BATCH)
+            patches = np.array([_patch(lessons[index], random) for index in chosen])
+            for patch in patches[..., 0]:
+                patch[:] = add_noise(patch, sigma * random.rand(), impulses * random.rand(), random)
             return np.moveaxis(patches, -1, 0) / np.float32(255)
 
         build = partial(nn.CAN, **self.architecture_)
@@ -148,9 +134,8 @@ class SECAN(ImageStage):
     def apply(self, sample: Sample) -> Sample:
         """Denoise one sample."""
         import_extra("torch", "cnn")
-        planes: Any = np.moveaxis(np.atleast_3d(fill_masked(sample.image, sample.mask)), -1, 0) / np.float32(
-            255
-        )
+        filled = np.atleast_3d(fill_masked(sample.image, sample.mask))
+        planes: Any = np.moveaxis(filled, -1, 0) / np.float32(255)
         planes = nn.run_filter(partial(nn.CAN, **self.architecture_), self.weights_, planes, self.device)
         image = np.rint(255 * np.moveaxis(planes, 0, -1).clip(0, 1)).astype(np.uint8)
         return repaint(sample, image.reshape(sample.image.shape))

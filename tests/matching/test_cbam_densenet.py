@@ -122,3 +122,8 @@ def test_wrong_input_is_explained(fitted):
 def test_bad_parameters_are_named(name):
     with pytest.raises(InputError, match=name):
         CBAMDenseNet(**{name: "wrong"}).fit(*people(0, 2))
+
+
+def test_no_maps_give_no_rows(fitted):
+    assert fitted.predict([]).shape == (0,)
+    assert fitted.distances(people(0, 1)[0], []).shape == (4, 0)

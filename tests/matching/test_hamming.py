@@ -140,3 +140,18 @@ def test_vectors_are_cut_at_fitted_medians():
     bits = vectors > np.median(vectors, axis=0)
     np.testing.assert_allclose(matcher.distances(vectors), cdist(bits, bits, "hamming"), atol=1e-6)
     assert matcher.predict(vectors + 0.2).tolist() == list(range(9))
+
+
+def test_flat_codes_keep_the_threshold_that_they_are_given():
+    codes = [Code.pack([[row]], encoder="test") for row in np.eye(8)]
+    probe = Code.pack([[[1, 1, 1, 0, 0, 0, 0, 0]]], encoder="test")  # Two bits of eight from the first.
+    matcher = HammingMatcher(0.25).fit(codes, range(8))
+    assert matcher.predict([probe]).tolist() == [0]
+    assert matcher.set_params(threshold="auto").threshold_ is None
+
+
+@pytest.mark.parametrize("setting", [{"min_overlap": 5}, {"min_overlap": np.nan}, {"min_enrolled": np.nan}])
+def test_a_limit_that_is_no_share_is_refused(setting):
+    codes = [random_code(np.random.default_rng(0))]
+    with pytest.raises(InputError, match=next(iter(setting))):
+        HammingMatcher(**setting).fit(codes, ["ann"]).enrolment_rejections(codes)

@@ -82,7 +82,8 @@ def test_members_are_reached_by_name_and_a_threshold_names_no_one():
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"rule": "sum"}, "rule is one of"),
+        ({"rule": "sum"}, "rule must be one of"),
+        ({"weights": [2]}, "weights maps"),
         ({"weights": {"face": 1}}, "weights"),
         ({"members": []}, "needs a member"),
     ],
@@ -102,3 +103,10 @@ def test_every_matcher_of_members_sets_parameters_alike(kind):
     assert members[1][1].threshold is None
     with pytest.raises(ValueError, match="Invalid parameter 'memory'"):
         matcher.set_params(memory="cache")
+
+
+@pytest.mark.parametrize("threshold", [np.nan, "auto"])
+def test_a_threshold_that_is_no_number_is_refused(threshold):
+    for matcher in (ScoreFusion([CosineMatcher()], threshold=threshold), CosineMatcher(threshold)):
+        with pytest.raises(InputError, match="threshold is a distance"):
+            matcher.fit(VECTORS, LABELS).predict(VECTORS)

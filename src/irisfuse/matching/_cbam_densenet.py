@@ -15,6 +15,7 @@ from irisfuse.exceptions import InputError, MissingStageError
 from irisfuse.features import FeatureMap
 from irisfuse.metrics import threshold_at_fmr
 
+from ._base import check_share
 from ._distance import DistanceMatcher
 
 _SIZES = {
@@ -59,7 +60,7 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
     false_accepts : float
         For ``"auto"``: the share of held-out images that may match someone else among those enrolled.
     device : str
-        A torch device. ``"auto"`` takes CUDA or MPS if there is one.
+        A torch device. ``"auto"`` takes CUDA or MPS if there is one, and those run in mixed precision.
     random_state : int, optional
 
     Attributes
@@ -201,21 +202,22 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
         references = np.asarray(probes if references is None else references, np.float64)
         if len(probes) > len(references):  # The shorter side is the one to shift.
             return self._compare(references, probes).T
-        cells = np.asarray(probes, np.float64).reshape(len(probes), self.n_columns_, -1)
+        cells = np.asarray(probes, np.float64).reshape(-1, self.n_columns_, self.n_values_ // self.n_columns_)
         reach, cosines = round(self._max_shift() * self.n_columns_), -np.ones((len(probes), len(references)))
         for shift in range(-reach, reach + 1):
-            np.maximum(cosines, np.roll(cells, shift, 1).reshape(len(cells), -1) @ references.T, out=cosines)
+            shifted = np.roll(cells, shift, 1).reshape(-1, self.n_values_)
+            np.maximum(cosines, shifted @ references.T, out=cosines)
         return np.sqrt(np.maximum(2 - 2 * cosines, 0))
 
     def _limit(self) -> float:
         return self.fitted_threshold_ if self.threshold == "auto" else super()._limit()
 
     def _max_shift(self) -> float:
-        return _share("max_shift", self.max_shift, most=0.5)
+        return check_share("max_shift", self.max_shift, most=0.5)
 
     def _hold_out(self, owners: NDArray[np.intp], random: np.random.RandomState) -> NDArray[np.bool_]:
         """Mark whole identities, so that no augmented copy of a held-out image is trained on."""
-        identities, share = np.unique(owners), _share("validation", self.validation, most=0.5)
+        identities, share = np.unique(owners), check_share("validation", self.validation, most=0.5)
         if len(identities) < 2:
             raise InputError("CBAMDenseNet learns to tell identities apart, so it needs usable maps of two.")
         count = max(round(share * len(identities)), 2) if share and len(identities) >= 4 else 0
@@ -231,7 +233,7 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
             "grid": None if self.grid is None else check_shape("grid", self.grid, most=1024),
             "n_features": check_count("n_features", self.n_features, most=4096),
             "attention": check_choice("attention", self.attention, ("every", "last", "none")),
-            "dropout": _share("dropout", self.dropout, most=0.9),
+            "dropout": check_share("dropout", self.dropout, most=0.9),
         }
 
     def _trainer(self) -> Any:
@@ -244,7 +246,3 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
             check_positive("learning_rate", self.learning_rate),
             self.device,
         )
-
-
-def _share(name: str, value: float, most: float) -> float:
-    return 0.0 if value == 0 else check_positive(name, value, most=most)

@@ -1,5 +1,6 @@
 """A sigmoid network for each identity, found by a population and refined by back-propagation."""
 
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -7,9 +8,9 @@ from numpy.typing import NDArray
 from sklearn.utils import gen_batches
 
 from irisfuse.core import check_choice, check_count, check_positive, name_rows
-from irisfuse.exceptions import InputError
 from irisfuse.optimize import as_generator, bee_colony, genetic_algorithm
 
+from ._base import check_share
 from ._classifier import ClassifierMatcher, common_scale
 
 _HALF_BATCH = 16  # So many of an identity's own rows, and so many of others'.
@@ -86,11 +87,9 @@ class ColonyNetworkMatcher(ClassifierMatcher):
 
     def match_indices(self, X: Any) -> NDArray[np.intp]:
         """Give each row's identity as an index into ``classes_``, or -1 for no one."""
-        if self.threshold is not None and not 0 <= self.threshold <= 1:
-            raise InputError(f"The threshold is a distance from 0 to 1, not {self.threshold}.")
+        limit = 1 if self.threshold is None else check_share("threshold", self.threshold)
         scores = self._checked_scores(X)
-        accepted = _sigmoid(-scores.max(axis=1)) <= (1 if self.threshold is None else self.threshold)
-        return np.where(accepted, scores.argmax(axis=1), -1)
+        return np.where(_sigmoid(-scores.max(axis=1)) <= limit, scores.argmax(axis=1), -1)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Name each row's identity. No one is -1 among numbers, and ``""`` among strings."""
@@ -123,13 +122,11 @@ class ColonyNetworkMatcher(ClassifierMatcher):
             return np.asarray(((outputs - _Lessons.targets) ** 2).mean(axis=1))
 
         bounds, count = np.tile([-reach, reach], (size, 1)), check_count("n_sources", self.n_sources, least=2)
+        cycles = check_count("n_cycles", self.n_cycles, least=0)
         if self.search == "bees":
-            return bee_colony(
-                errors, bounds, n_sources=count, n_cycles=self.n_cycles, random_state=random
-            ).point
-        return genetic_algorithm(
-            errors, bounds, population_size=2 * count, n_generations=self.n_cycles, random_state=random
-        ).point
+            return bee_colony(errors, bounds, n_sources=count, n_cycles=cycles, random_state=random).point
+        evolve = partial(genetic_algorithm, population_size=2 * count, n_generations=cycles)
+        return evolve(errors, bounds, random_state=random).point
 
     def _scores(self, vectors: NDArray[np.floating]) -> NDArray[np.floating]:
         inputs, weights = self._inputs(vectors), self.weights_.astype(np.float64)

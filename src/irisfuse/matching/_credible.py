@@ -109,25 +109,20 @@ class CredibleMatcher(ScoreFusion):
         labels, cache = identities[owners], Cache()
         enrolled, probes = split_trials(owners, check_random_state(self.random_state))
         self._learn_conditions(X)
-        conditions = self._conditions(take(X, probes))
+        conditions, n_conditions = self._conditions(take(X, probes)), len(self.conditions_)
 
-        calibrations, credibilities, self.members_ = [], [], {}
+        calibrations, shares, self.members_ = [], [], {}
         for name, member in self._pipelines().items():
             memory = member.memory or cache
             understudy = clone(member).set_params(memory=memory).fit(take(X, enrolled), labels[enrolled])
             trials = Trials.of(understudy, take(X, probes), labels[probes])
-            calibrations.append(trials.calibrate(name, understudy.threshold))
-            credibilities.append(
-                trials.credibility(
-                    calibrations[-1].threshold, conditions, len(self.conditions_), self.balanced
-                )
-            )
+            calibration = trials.calibrate(name, understudy.threshold)
+            calibrations.append(calibration)
+            shares.append(trials.credibility(calibration.threshold, conditions, n_conditions, self.balanced))
             fitted = clone(member).set_params(memory=memory).fit(X, labels)
             self.members_[name] = fitted.set_params(memory=member.memory)
         self.calibrations_ = np.array(calibrations)
-        self.credibility_, self.enrolled_credibility_, self.stranger_credibility_ = np.stack(
-            credibilities, -1
-        )
+        self.credibility_, self.enrolled_credibility_, self.stranger_credibility_ = np.stack(shares, -1)
         return self._enrol()
 
     def encode(self, X: Any) -> Any:

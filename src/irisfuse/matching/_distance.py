@@ -9,11 +9,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from irisfuse.core import as_vectors, name_rows, take
-from irisfuse.exceptions import InputError, UnusableImageError
+from irisfuse.exceptions import UnusableImageError
 
-from ._base import Matcher, as_decision
+from ._base import FARTHEST, Matcher, as_decision, check_threshold
 
-_FARTHEST = 1e30  # Stands for inf in a score, and leaves room to subtract and to scale.
 _SPREAD_TEMPLATES = 64
 _ODDS_PER_DEVIATION = 3  # The slope of a normal's log density, three deviations out.
 
@@ -122,9 +121,7 @@ class DistanceMatcher(Matcher):
 
     def _limit(self) -> float:
         """Give the largest distance at which an identity is named."""
-        if self.threshold is not None and not self.threshold >= 0:
-            raise InputError(f"The threshold is a distance, so it cannot be {self.threshold}.")
-        return np.inf if self.threshold is None else self.threshold
+        return check_threshold(self.threshold)
 
     def _between(self, probes: Any, references: Any) -> NDArray[np.floating]:
         rows = self._usable(probes)
@@ -138,7 +135,7 @@ class DistanceMatcher(Matcher):
         return distances
 
     def _scores(self, X: Any) -> NDArray[np.floating]:
-        return -np.minimum(self.identity_distances(X), _FARTHEST, dtype=np.float64)
+        return -np.minimum(self.identity_distances(X), FARTHEST, dtype=np.float64)
 
     def _impostor_spread(self, owners: NDArray[np.intp]) -> float:
         """Measure how much distances between different identities vary, on a few templates."""

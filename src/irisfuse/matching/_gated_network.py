@@ -100,9 +100,8 @@ class GatedNetworkMatcher(DistanceMatcher):
         check_is_fitted(self, "gates_")
         input_gate, output_gate, steep, gentle = self.gates_
         total = -float(self.n_units)
-        for sides in zip(
-            self._units(probes), self._units(probes if references is None else references), strict=True
-        ):
+        references = probes if references is None else references
+        for sides in zip(self._units(probes), self._units(references), strict=True):
             differences = cdist(*sides, "cityblock") / self.scale_
             outputs = expit(np.where(differences > input_gate, steep, gentle) * differences)
             total += outputs - 0.5 * (outputs <= output_gate)

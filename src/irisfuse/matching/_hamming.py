@@ -19,9 +19,9 @@ from irisfuse.core import (
     map_chunks,
     require_same_layout,
 )
-from irisfuse.exceptions import InputError
 
 from ._alignment import UNIT, Search, align
+from ._base import check_share, check_threshold
 from ._distance import DistanceMatcher
 from ._scan import scan
 
@@ -50,9 +50,10 @@ class HammingMatcher(DistanceMatcher):
     Parameters
     ----------
     threshold : float, None or "auto"
-        The largest distance that is a one-to-one match; :meth:`predict` lowers it as more images are
-        enrolled. For normalised iris codes, ``"auto"`` aims at one false match in a million
-        comparisons. Otherwise it is ``None``, and the nearest identity is always named.
+        The largest distance that is a one-to-one match. For normalised cyclic codes, :meth:`predict` lowers
+        it as more images are enrolled, and ``"auto"`` is the value that gives ``IrisCode`` about one false
+        match in a million comparisons: calibrate it for any other encoder. For other codes and for vectors,
+        ``"auto"`` is ``None``, and the nearest identity is always named.
     max_shift : int
         The columns that a code may turn each way. The default is 37 degrees of 256 columns.
     slide : int
@@ -68,7 +69,7 @@ class HammingMatcher(DistanceMatcher):
     Attributes
     ----------
     threshold_ : float or None
-        The one-to-one threshold in force.
+        The one-to-one threshold in force. Until it is fitted, the matcher expects iris codes.
 
     Examples
     --------
@@ -97,18 +98,17 @@ class HammingMatcher(DistanceMatcher):
     @property
     def threshold_(self) -> float | None:
         """The one-to-one threshold in force."""
-        threshold: Any = self.threshold
-        if threshold == "auto":
-            has_iris_codes = self.templates_.layout.cyclic if hasattr(self, "templates_") else True
-            return DEFAULT_THRESHOLD if self.normalize and has_iris_codes else None
-        if threshold is not None and (isinstance(threshold, str) or not threshold >= 0):
-            raise InputError(f"The threshold is a distance, None or 'auto', not {threshold!r}.")
-        return None if threshold is None else float(threshold)
+        if self.threshold == "auto":
+            return DEFAULT_THRESHOLD if self._is_normalised() else None
+        return None if self.threshold is None else check_threshold(self.threshold)
 
     def search_threshold(self, n_templates: int) -> float:
-        """Give the threshold at which a search of so many templates errs as rarely as one comparison."""
-        threshold = self.threshold_
-        return np.inf if threshold is None else float(threshold * max(n_templates, 1) ** -_TIGHTENING)
+        """Give the threshold at which a search of so many templates errs as rarely as one comparison.
+
+        The rule holds for normalised iris codes. For any others, the threshold stays as it was given.
+        """
+        factor = max(n_templates, 1) ** -_TIGHTENING if self._is_normalised() else 1
+        return float(check_threshold(self.threshold_) * factor)
 
     def near_distances(self, probes: Any, references: Any) -> NDArray[np.floating]:
         """Give :meth:`distances` for the references that may be a probe's nearest, and ``inf`` for the rest.
@@ -135,7 +135,8 @@ class HammingMatcher(DistanceMatcher):
         codes = self._prepare(X)
         shares = codes.n_bits / np.prod(codes.layout.shape) * _TYPICAL_REDUNDANCY / codes.redundancies
         refusal = Rejection(type(self).__name__, "too little of the iris is visible and sharp to enrol it")
-        return [refusal if share < self.min_enrolled else None for share in shares]
+        least = check_share("min_enrolled", self.min_enrolled)
+        return [refusal if share < least else None for share in shares]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -155,6 +156,9 @@ class HammingMatcher(DistanceMatcher):
 
     def _usable(self, rows: Codes) -> NDArray[np.bool_]:
         return np.asarray(rows.words[:, :, 1].any(axis=(1, 2)))
+
+    def _is_normalised(self) -> bool:
+        return self.normalize and (not hasattr(self, "templates_") or self.templates_.layout.cyclic)
 
     def _limit(self) -> float:
         return self.search_threshold(len(self.templates_))
@@ -191,11 +195,10 @@ class HammingMatcher(DistanceMatcher):
     def _compare_tile(self, probes: Codes, references: Codes, count: Any = align) -> NDArray[np.float32]:
         layout = probes.layout
         leads, counts = count(_read_only(probes.words), _read_only(references.words), self._search(layout))
-        least = max(self.min_overlap * np.prod(layout.shape), 1.0)
+        least = max(check_share("min_overlap", self.min_overlap) * np.prod(layout.shape), 1.0)
         redundancies = _read_only(probes.redundancies), _read_only(references.redundancies)
-        return np.asarray(
-            _as_distances(leads, counts, *redundancies, least, self.normalize and layout.cyclic)
-        )
+        normalize = self.normalize and layout.cyclic
+        return np.asarray(_as_distances(leads, counts, *redundancies, least, normalize))
 
     def _search(self, layout: CodeLayout) -> Search:
         max_shift = check_count("max_shift", self.max_shift, least=0)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils import check_random_state
 
-from irisfuse.exceptions import InputError
+from irisfuse.core import check_count
 
 from ._classifier import ClassifierMatcher, common_scale, doubled_if_scarce, hold_out, log_probabilities
 
@@ -69,8 +69,8 @@ class MLPMatcher(ClassifierMatcher):
         self.random_state = random_state
 
     def _train(self, vectors: NDArray[np.floating], owners: NDArray[np.intp]) -> None:
-        if self.max_epochs < 1 or self.patience < 1:
-            raise InputError(f"max_epochs and patience start at 1, not {self.max_epochs}, {self.patience}.")
+        check_count("max_epochs", self.max_epochs)
+        check_count("patience", self.patience)
         random = check_random_state(self.random_state)
         self.mean_, self.scale_ = common_scale(vectors)
         rows = (vectors - self.mean_) / self.scale_

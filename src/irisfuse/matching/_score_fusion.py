@@ -18,16 +18,16 @@ from irisfuse.core import (
     Templates,
     as_inputs,
     as_pipeline,
+    check_choice,
     name_rows,
     take,
 )
 from irisfuse.exceptions import InputError, UnusableImageError
 
-from ._base import Matcher, as_decision
+from ._base import FARTHEST, Matcher, as_decision, check_threshold
 from ._members import NamedMembers
 
 _CALIBRATION_ROWS = 256
-_FARTHEST = 1e30
 
 
 @dataclass(frozen=True)
@@ -165,17 +165,16 @@ class ScoreFusion(NamedMembers, Matcher):
     def match_indices(self, X: Any) -> NDArray[np.intp]:
         """Give each input's nearest identity as an index into ``classes_``, or -1 for no one."""
         distances = self.identity_distances(X)
-        limit = _FARTHEST if self.threshold is None else min(self.threshold, _FARTHEST)
+        limit = min(check_threshold(self.threshold, least=-np.inf), FARTHEST)
         return np.where(distances.min(axis=1) <= limit, distances.argmin(axis=1), -1)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Name each input's identity. No one is -1 among numbers, and ``""`` among strings."""
-        indices = self.match_indices(X)
-        return name_rows(self.classes_, indices)
+        return name_rows(self.classes_, self.match_indices(X))
 
     def decision_function(self, X: Any) -> NDArray[np.floating]:
         """Give minus :meth:`identity_distances`, kept finite; 1-D for two classes."""
-        return as_decision(-np.minimum(self.identity_distances(X), _FARTHEST))
+        return as_decision(-np.minimum(self.identity_distances(X), FARTHEST))
 
     def _pipelines(self) -> dict[str, Pipeline]:
         named = self._named_members()
@@ -184,12 +183,12 @@ class ScoreFusion(NamedMembers, Matcher):
             raise InputError(
                 f"{type(self).__name__} needs a member that is not dropped, and a name for each."
             )
-        if self.rule not in self._rules:
-            raise InputError(f"rule is one of {self._rules}, not {self.rule!r}.")
-        if not all(name in dict(named) and weight > 0 for name, weight in (self.weights or {}).items()):
-            raise InputError(
-                f"weights gives positive numbers to some of {[*dict(named)]}, not {self.weights}."
-            )
+        check_choice("rule", self.rule, self._rules)
+        weights = {} if self.weights is None else self.weights
+        if not (
+            isinstance(weights, Mapping) and all(key in dict(named) and weights[key] > 0 for key in weights)
+        ):
+            raise InputError(f"weights maps some of {[*dict(named)]} to positive numbers, not {weights}.")
         return members
 
     def active_members(self) -> dict[str, Pipeline]:

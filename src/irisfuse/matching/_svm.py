@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
 from sklearn.svm import SVC
 
-from irisfuse.exceptions import InputError
+from irisfuse.core import check_choice
 
 from ._classifier import ClassifierMatcher, common_scale
 
@@ -46,8 +46,7 @@ class SVMMatcher(ClassifierMatcher):
         self.random_state = random_state
 
     def _train(self, vectors: NDArray[np.floating], owners: NDArray[np.intp]) -> None:
-        if self.kernel not in ("linear", "rbf"):
-            raise InputError(f"The kernel is 'linear' or 'rbf', not {self.kernel!r}.")
+        check_choice("kernel", self.kernel, ("linear", "rbf"))
         self.mean_, self.scale_ = common_scale(vectors)
         rows = (vectors - self.mean_) / self.scale_
         similarities = linear_kernel(rows) if self.kernel == "linear" else rbf_kernel(rows, gamma=self.gamma)

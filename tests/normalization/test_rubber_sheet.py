@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from irisfuse import Boundary, Geometry, Sample
-from irisfuse.exceptions import MissingStageError
+from irisfuse.exceptions import InputError, MissingStageError
 from irisfuse.normalization import RubberSheet
 
 
@@ -35,3 +35,9 @@ def test_iris_beyond_the_frame_is_masked():
 def test_it_asks_for_a_segmenter():
     with pytest.raises(MissingStageError, match="IrisSegmenter"):
         RubberSheet().transform([np.zeros((9, 9))])
+
+
+@pytest.mark.parametrize("shape", [64, (0, 512), (64.5, 512)])
+def test_a_bad_shape_is_named(eyes, shape):
+    with pytest.raises(InputError, match="shape must be"):
+        RubberSheet(shape).transform(eyes.samples[:1])

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 
 from irisfuse import make_pipeline
@@ -55,7 +56,7 @@ def test_an_image_with_no_iris_is_poor(eyes):
 
 
 def test_rejected_samples_are_left_out_and_rank_last(eyes):
-    samples = [*QualityFilter(min_score=2).transform(eyes.samples[:1]), *eyes.samples[1:10]]
+    samples = [*QualityFilter(min_score=1).transform(eyes.samples[:1]), *eyes.samples[1:10]]
     grader = QualityGrader(n_steps=2, random_state=0).fit(samples, eyes.identities[:10])
     assert grader.grade(samples)[0] == "poor"
     assert np.isfinite(grader.score_samples(samples)).tolist() == [False] + [True] * 9
@@ -81,3 +82,11 @@ def test_it_needs_fitting_and_segmented_images(eyes):
         QualityGrader().grade(eyes.samples[:1])
     with pytest.raises(MissingStageError, match="after IrisSegmenter"):
         QualityGrader().fit(eyes.images[:2], [0, 0])
+
+
+def test_a_global_setting_of_pandas_output_changes_nothing(graded):
+    samples, grades = graded
+    grader = QualityGrader(["sharpness"], n_steps=2, random_state=0)
+    expected = grader.fit(samples, grades=grades).score_samples(samples)
+    with config_context(transform_output="pandas"):
+        np.testing.assert_array_equal(grader.fit(samples, grades=grades).score_samples(samples), expected)

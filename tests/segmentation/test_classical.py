@@ -4,6 +4,7 @@ import pytest
 
 from irisfuse import Boundary, Geometry
 from irisfuse.core import full_turn
+from irisfuse.exceptions import InputError
 from irisfuse.segmentation import ClassicalSegmenter, fit_circle, search_circle
 
 TRUTH = Geometry(Boundary(172, 118, 28), Boundary(170, 120, 80))
@@ -71,3 +72,9 @@ def test_a_concentric_search_keeps_its_centre():
     assert (circle.x, circle.y) == (170, 120)
     assert circle.radius == pytest.approx(80, abs=2)
     assert contrast > 30
+
+
+@pytest.mark.parametrize("setting", [{"dilation": 0.5}, {"min_visible": 15}, {"min_visible": np.nan}])
+def test_bad_parameters_are_named(setting):
+    with pytest.raises(InputError, match=next(iter(setting))):
+        ClassicalSegmenter(**setting).transform([drawn_eye()])

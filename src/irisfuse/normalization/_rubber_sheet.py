@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import Geometry, ImageStage, Sample, full_turn
+from irisfuse.core import Geometry, ImageStage, Sample, check_shape, full_turn
 from irisfuse.exceptions import InputError, MissingStageError, UnusableImageError
 
-_MOSTLY = 0.5
+_LEAST_COVER = 0.5
 
 
 def unwrap(
@@ -30,9 +30,7 @@ def unwrap(
     strip, strip_mask : ndarray
         The strip is zero where its mask is false.
     """
-    rows, columns = shape
-    if rows < 1 or columns < 1:
-        raise InputError(f"A strip needs at least one row and one column, not the shape {shape}.")
+    rows, columns = shape = check_shape("shape", shape)
     angles = full_turn(columns)
     inner, outer = geometry.pupil.points(angles), geometry.iris.points(angles)
 
@@ -59,8 +57,8 @@ def unwrap(
         for start, span in zip(inner.T.astype(np.float32), (outer - inner).T.astype(np.float32), strict=True)
     )
     light, weight = (cv2.remap(plane, x, y, cv2.INTER_LINEAR) for plane in (light, weight))
-    usable = weight > _MOSTLY
-    gain = usable / np.maximum(weight, _MOSTLY)
+    usable = weight > _LEAST_COVER
+    gain = usable / np.maximum(weight, _LEAST_COVER)
     strip = light * (gain if image.ndim == 2 else gain[..., None])
     return (strip + 0.5).astype(np.uint8), usable
 

@@ -101,7 +101,7 @@ class QualityGrader(ImageStage):
         if len(set(ranks)) < 2:
             raise InputError("QualityGrader needs usable images of at least two grades.")
 
-        self.scaler_ = StandardScaler().fit(rows)
+        self.scaler_ = StandardScaler().set_output(transform="default").fit(rows)
         rows, random = self.scaler_.transform(rows), as_generator(self.random_state)
         folds = _deal_folds(ranks, random)
         found = simulated_annealing(

@@ -1,5 +1,6 @@
 """Fitting a circle to points, and searching an image for one."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -93,6 +94,14 @@ def search_circle(
     where, ring = np.unravel_index(strengths.argmax(), strengths.shape)
     circle = Boundary(float(centres[where, 0]), float(centres[where, 1]), float(rings[ring + reach]))
     return circle, float(max(strengths[where, ring], 0) ** 2)
+
+
+def canny_edges(gray: NDArray[np.uint8], sigma: float, strength: float) -> NDArray[np.float64]:
+    """Give x, y and the unit gradient of each point on an edge whose gradient somewhere has this strength."""
+    dx, dy = cv2.spatialGradient(cv2.GaussianBlur(gray, (0, 0), sigma))
+    rows, columns = np.nonzero(cv2.Canny(dx, dy, strength / 2, strength, L2gradient=True))
+    gradients = np.c_[dx[rows, columns], dy[rows, columns]].astype(float)
+    return np.c_[columns, rows, gradients / np.hypot(*gradients.T)[:, None]]
 
 
 def snap_to_edges(edges: NDArray[np.floating], circle: Boundary, reach: float = 0.08) -> Boundary:

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import Boundary, Geometry, ImageStage, Sample
+from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_positive
 from irisfuse.exceptions import InputError, UnusableImageError
 
-from ._circles import ALL_ROUND, SIDES, search_circle, snap_to_edges
+from ._circles import ALL_ROUND, SIDES, canny_edges, search_circle, snap_to_edges
 from ._contours import read_at
 from ._lids import between, find_lids
 from ._occlusion import usable_iris
@@ -56,10 +56,11 @@ class ClassicalSegmenter(ImageStage):
 
     def apply(self, sample: Sample) -> Sample:
         """Segment one sample."""
-        if not 0 < self.dilation[0] < self.dilation[1] < 1:
+        if np.shape(self.dilation) != (2,) or not 0 < self.dilation[0] < self.dilation[1] < 1:
             raise InputError(f"dilation is a range within 0 to 1, such as (0.2, 0.7), not {self.dilation}.")
+        least = check_positive("min_visible", self.min_visible, most=1) if self.min_visible else 0
         if sample.unwrapped:
-            raise InputError("ClassicalSegmenter takes images of eyes, but it was given a strip.")
+            raise InputError(f"{type(self).__name__} takes images of eyes, but it was given a strip.")
         gray = reddish_gray(sample.image)
         if min(gray.shape) < max(_SMALLEST_SIDE, max(gray.shape) / _LONGEST_SHAPE):
             raise UnusableImageError("the image is too small or too narrow to show an iris")
@@ -72,7 +73,7 @@ class ClassicalSegmenter(ImageStage):
         lids = find_lids(matte, found)
         geometry = found.moved(1 / scale, (1 / scale - 1) / 2, (1 / scale - 1) / 2)
         mask = usable_iris(gray, geometry, between(lids, geometry.iris, gray.shape))
-        if mask.sum() < self.min_visible * np.pi * (geometry.iris.radius**2 - geometry.pupil.radius**2):
+        if mask.sum() < least * np.pi * (geometry.iris.radius**2 - geometry.pupil.radius**2):
             raise UnusableImageError("too little of the iris is visible")
         return sample.replace(geometry=geometry, mask=mask)
 
@@ -99,7 +100,7 @@ def _locate(matte: NDArray[np.uint8], dilation: tuple[float, float]) -> Geometry
     best = max(guesses, key=lambda guess: _clarity(smooth, guess))
     if _clarity(smooth, best) < _LEAST_CLARITY:
         raise UnusableImageError("no iris was found around a pupil")
-    edges = _canny_edges(matte, best.iris_contrast)
+    edges = canny_edges(matte, 1.5, 0.8 * best.iris_contrast)
     return Geometry(snap_to_edges(edges, best.geometry.pupil), snap_to_edges(edges, best.geometry.iris))
 
 
@@ -140,11 +141,3 @@ def _clarity(smooth: NDArray[np.float32], guess: _Guess) -> float:
     return float(
         np.sqrt(guess.pupil_contrast * guess.iris_contrast) / (unevenness + 1 + 0.04 * smooth.mean())
     )
-
-
-def _canny_edges(gray: NDArray[np.uint8], contrast: float) -> NDArray[np.float64]:
-    """Give x, y and the unit gradient of each edge point that is about as strong as the contrast."""
-    dx, dy = cv2.spatialGradient(cv2.GaussianBlur(gray, (0, 0), 1.5))
-    rows, columns = np.nonzero(cv2.Canny(dx, dy, 0.4 * contrast, 0.8 * contrast, L2gradient=True))
-    gradients = np.c_[dx[rows, columns], dy[rows, columns]].astype(float)
-    return np.c_[columns, rows, gradients / np.hypot(*gradients.T)[:, None]]

@@ -10,7 +10,7 @@ from scipy import ndimage, signal
 from irisfuse.core import Boundary, Geometry
 from irisfuse.exceptions import UnusableImageError
 
-from ._circles import snap_to_edges
+from ._circles import canny_edges, snap_to_edges
 from ._classical import ClassicalSegmenter
 from ._pupil import disc
 
@@ -80,10 +80,7 @@ def _outline(gray: NDArray[np.uint8], threshold: float) -> NDArray[np.float64]:
     """Give x, y and the outward normal of each Canny edge point of the closed dark regions."""
     dark = 255 * (gray <= threshold).view(np.uint8)
     dark = cv2.morphologyEx(dark, cv2.MORPH_CLOSE, disc(_CLOSING * min(gray.shape)))
-    dx, dy = cv2.spatialGradient(cv2.GaussianBlur(255 - dark, (0, 0), 2))
-    rows, columns = np.nonzero(cv2.Canny(dx, dy, 100, 200, L2gradient=True))
-    normals = np.c_[dx[rows, columns], dy[rows, columns]].astype(float)
-    return np.c_[columns, rows, normals / np.hypot(*normals.T)[:, None]]
+    return canny_edges(255 - dark, 2, 200)
 
 
 def _likeliest_centre(edges: NDArray[np.float64], radii: Any, shape: tuple[int, ...]) -> tuple[float, float]:

@@ -69,11 +69,8 @@ class SweepSegmenter(ImageStage):
             raise InputError("SweepSegmenter takes images of eyes, but it was given a strip.")
         gray = sample.gray
         # A closing cuts the lashes that join the pupil to the lid.
-        pupil = self._find_pupil(gray) or self._find_pupil(
-            cv2.morphologyEx(
-                gray, cv2.MORPH_CLOSE, disc(min(_SMALLEST_PUPIL * min(gray.shape), _WIDEST_CLOSING))
-            )
-        )
+        brush = disc(min(_SMALLEST_PUPIL * min(gray.shape), _WIDEST_CLOSING))
+        pupil = self._find_pupil(gray) or self._find_pupil(cv2.morphologyEx(gray, cv2.MORPH_CLOSE, brush))
         if pupil is None:
             raise UnusableImageError("no pupil was found")
         radii = (_NEAREST_LIMBUS * pupil.radius, len(gray) / 2)
@@ -82,10 +79,8 @@ class SweepSegmenter(ImageStage):
             raise UnusableImageError("no iris was found around the pupil")
         if self.contours:
             smooth = cv2.GaussianBlur(gray, (0, 0), 1.5)
-            pupil, iris = (
-                _settle(smooth, pupil, 1.0, stiffness=1),
-                _settle(smooth, iris, _IN_VIEW, stiffness=10),
-            )
+            pupil = _settle(smooth, pupil, 1.0, stiffness=1)
+            iris = _settle(smooth, iris, _IN_VIEW, stiffness=10)
         geometry = Geometry(pupil, iris)
         return sample.replace(geometry=geometry, mask=geometry.annulus(gray.shape))
 

@@ -86,7 +86,8 @@ def teach(
     seed: int,
 ) -> list[float]:
     """Train a network, from a saved one or from nothing, and save it."""
-    torch = import_extra("torch", "cnn")
+    # Only saving needs onnxscript, but by then the training would be lost.
+    torch, *_ = (import_extra(name, "cnn") for name in ("torch", "onnx", "onnxscript"))
     from irisfuse import nn
 
     rng = np.random.default_rng(seed)

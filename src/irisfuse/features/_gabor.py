@@ -71,11 +71,10 @@ def _scales(
     if np.ndim(wavelengths) != 1 or not len(wavelengths):
         raise InputError(f"wavelengths must list one or more, such as (4, 8), not {wavelengths!r}.")
     n_orientations = check_count("n_orientations", n_orientations, most=64)
+    sigma = check_positive("sigma", sigma, most=4)
     angles = np.arange(n_orientations) * np.pi / n_orientations
     for wavelength in wavelengths:
-        deviation = check_positive("sigma", sigma, most=4) * check_positive(
-            "wavelengths", wavelength, most=256
-        )
+        deviation = sigma * check_positive("wavelengths", wavelength, most=256)
         reach = math.ceil(3 * deviation)
         offsets = np.arange(-reach, reach + 1)
         envelope = np.exp(-0.5 * (offsets / deviation) ** 2)
@@ -94,11 +93,10 @@ def _convolve(padded: NDArray[Any], down: NDArray[Any], across: NDArray[Any]) ->
     rows, columns = fft.next_fast_len(height), fft.next_fast_len(width)
     spectrum = fft.fft2(padded, (rows, columns))
     responses = np.empty((len(down), height - margin, width - margin), np.complex64)
-    for index, (vertical, level) in enumerate(
-        zip(fft.fft(down, rows), fft.fft(across, columns), strict=True)
-    ):
+    gains = zip(fft.fft(down, rows), fft.fft(across, columns), strict=True)
+    for index, (vertical, horizontal) in enumerate(gains):
         lines = fft.ifft(spectrum * vertical[:, None], axis=0, overwrite_x=True)[margin:height]
-        responses[index] = fft.ifft(lines * level, overwrite_x=True)[:, margin:width]
+        responses[index] = fft.ifft(lines * horizontal, overwrite_x=True)[:, margin:width]
     return responses
 
 
@@ -137,9 +135,8 @@ class Gabor(Extractor):
         """Give one sample's features, as (rows, columns, wavelengths, orientations, mean and deviation)."""
         region, pooled = Region.of(sample), []
         image = region.filled() / np.float32(255)
-        for responses in _scales(
-            image, self.wavelengths, self.n_orientations, self.sigma, True, region.wraps
-        ):
+        bank = self.wavelengths, self.n_orientations, self.sigma
+        for responses in _scales(image, *bank, zero_mean=True, wrap=region.wraps):
             magnitudes = np.moveaxis(np.abs(responses), 0, -1)
             means, squares = (
                 pool_means(maps, region.mask, self.grid) for maps in (magnitudes, magnitudes**2)

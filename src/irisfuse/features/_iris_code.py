@@ -96,9 +96,8 @@ class IrisCode(Encoder):
         )
 
         strength = np.abs(responses) * seen
-        typical = strength.sum(axis=(1, 2), keepdims=True) / np.maximum(
-            seen.sum(axis=(1, 2), keepdims=True), 1
-        )
+        n_seen = np.maximum(seen.sum(axis=(1, 2), keepdims=True), 1)
+        typical = strength.sum(axis=(1, 2), keepdims=True) / n_seen
         mask = strength > np.maximum(fragile * typical, 1e-3)
         if not mask.any():
             raise UnusableImageError("the iris shows no texture")

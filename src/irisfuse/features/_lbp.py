@@ -52,9 +52,8 @@ class LBP(Extractor):
         radius = check_positive("radius", self.radius, most=64)
         region, reach = Region.of(sample), math.ceil(radius)
         codes = np.empty(region.mask.shape, np.uint16)
-        _label(
-            region.padded(reach), reach, *circle_taps(n_points, radius), bool(self.rotation_invariant), codes
-        )
+        offsets, weights = circle_taps(n_points, radius)
+        _label(region.padded(reach), reach, offsets, weights, bool(self.rotation_invariant), codes)
         n_bins = n_points + 2 if self.rotation_invariant else n_points * (n_points - 1) + 3
         return pool_histograms(codes, n_bins, region.clear(reach), self.grid)
 

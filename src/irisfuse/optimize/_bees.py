@@ -53,9 +53,8 @@ def bee_colony(
     failures = np.zeros(n_sources, np.intp)
     for _ in range(check_count("n_cycles", n_cycles, least=0)):
         _visit(search, np.arange(n_sources), points, values, failures)
-        _visit(
-            search, search.random.choice(n_sources, n_sources, p=_appeal(values)), points, values, failures
-        )
+        onlookers = search.random.choice(n_sources, n_sources, p=_appeal(values))
+        _visit(search, onlookers, points, values, failures)
         stalled = np.flatnonzero(failures > limit)
         points[stalled], failures[stalled] = search.draw(len(stalled)), 0
         values[stalled] = search.score(points[stalled])

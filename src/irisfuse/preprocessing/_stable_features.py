@@ -77,9 +77,8 @@ class StableFeatures(ImageStage):
         filled = Sample(fill_masked(sample.image, sample.mask), unwrapped=sample.unwrapped)
         stable = sample.mask.copy()
         for stage in self._filters():
-            filtered = stage.apply(
-                filled if isinstance(stage, Denoise | LaplacianOfGaussian) else sample
-            ).gray
+            would_fill = isinstance(stage, Denoise | LaplacianOfGaussian)
+            filtered = stage.apply(filled if would_fill else sample).gray
             if filtered.shape != stable.shape:
                 raise InputError(f"A filter must keep the image's size, and {type(stage).__name__} does not.")
             if self.strict or not isinstance(stage, Equalize):

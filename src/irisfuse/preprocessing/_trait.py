@@ -46,10 +46,7 @@ class Trait(Stage):
                 f"pipeline, and pass a list such as [{{{self.name!r}: image, ...}}], or a DataFrame."
             )
         image = row.get(self.name)
-        if (
-            image is None
-            or (isinstance(image, float) and np.isnan(image))
-            or (isinstance(image, str) and not image)
-        ):
+        is_nan = isinstance(image, float) and np.isnan(image)
+        if image is None or is_nan or (isinstance(image, str) and not image):
             return Sample([[0]], [[False]], rejection=Rejection("Trait", f"{self.name!r} is missing"))
         return read_image(image)

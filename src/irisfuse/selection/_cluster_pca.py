@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -151,12 +151,8 @@ class ClusterPCASelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         )
         homes = _assign(clusters.memberships, min(n_components, len(varying) // n_clusters))
         self.columns_ = [varying[homes == cluster] for cluster in range(n_clusters)]
-        self.selectors_ = [
-            PCASelector(n_components, standardize=self.standardize, whiten=self.whiten).fit(
-                vectors[:, columns]
-            )
-            for columns in self.columns_
-        ]
+        pca = PCASelector(n_components, standardize=self.standardize, whiten=self.whiten)
+        self.selectors_ = [clone(pca).fit(vectors[:, columns]) for columns in self.columns_]
         self._n_features_out = sum(len(selector.components_) for selector in self.selectors_)
         return self
 

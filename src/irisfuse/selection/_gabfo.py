@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -22,11 +21,10 @@ from irisfuse.matching import SVMMatcher
 from irisfuse.optimize import as_generator
 
 from ._information import Information
+from ._inner_check import InnerCheck
 from ._subsets import Masks, Subsets
 
 _ROUND = 10  # Generations between one foraging, with its classifier check, and the next.
-_SIZES_TRIED = 3
-_DEVIATIONS = 2
 
 
 class GABFOSelector(SelectorMixin, BaseEstimator):
@@ -114,7 +112,7 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
         fewest, most = self._limits(len(information.order))
         folds = [] if self.cv is None else inner_folds(owners, check_count("cv", self.cv, least=2), random)
         model = make_pipeline(StandardScaler(), SVMMatcher()) if self.estimator is None else self.estimator
-        check = _Check(model, vectors, owners, information, folds) if folds else None
+        check = InnerCheck(model, vectors, owners, information, folds) if folds else None
         if check:  # The fitness alone always prefers fewer features.
             fewest = check.best_size(fewest, most, random)
         best = self._search(Subsets(information, fewest, most, random), check)
@@ -163,7 +161,7 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
             raise InputError(f"min_features asks for {fewest} features, but max_features allows {most}.")
         return min(fewest, most, n_varying), min(most, n_varying)
 
-    def _search(self, subsets: Subsets, check: "_Check | None") -> Masks:
+    def _search(self, subsets: Subsets, check: InnerCheck | None) -> Masks:
         population = subsets.seed(self.population_size)
         history: dict[str, list[float]] = {"fitness": [], "generation": [], "n_features": [], "accuracy": []}
         generation, gained_at, best_accuracy, curve = 0, 0, -1.0, np.full(1, -np.inf)
@@ -189,42 +187,3 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
             generation += len(curve)
         self.history_ = history | {"fitness": np.maximum.accumulate(history["fitness"]).tolist()}
         return best
-
-
-@dataclass(frozen=True)
-class _Check:
-    """A classifier's accuracy on inner folds. Masks are over ``information.order``."""
-
-    model: Any
-    vectors: NDArray[np.floating]
-    owners: NDArray[np.intp]
-    information: Information
-    folds: list[Masks]
-    known: dict[bytes, float] = field(default_factory=dict)
-
-    def best_size(self, fewest: int, most: int, random: np.random.Generator) -> int:
-        """Try a few numbers of the most relevant features, ranked anew in each fold."""
-        if fewest == most:
-            return most
-        ranks = [self.information.ranks_within(~held, random) for held in self.folds]
-        best, best_hits = most, self._hits([rank < most for rank in ranks])
-        for size in np.geomspace(most, fewest, _SIZES_TRIED)[1:].round().astype(int).tolist():
-            hits = self._hits([rank < size for rank in ranks])
-            # A sign test. Chance wins on a few inner rows cost accuracy on new ones.
-            if hits.sum() - best_hits.sum() > _DEVIATIONS * np.sqrt((hits != best_hits).sum()):
-                best, best_hits = size, hits
-        return best
-
-    def accuracy(self, mask: Masks) -> float:
-        """Give the share of held-out rows that these features name correctly."""
-        if (key := mask.tobytes()) not in self.known:
-            self.known[key] = float(self._hits([mask] * len(self.folds)).mean())
-        return self.known[key]
-
-    def _hits(self, masks: list[Masks]) -> NDArray[np.bool_]:
-        hits = []
-        for mask, held in zip(masks, self.folds, strict=True):
-            rows = self.vectors[:, np.sort(self.information.order[mask])]
-            fitted = clone(self.model).fit(rows[~held], self.owners[~held])
-            hits.append(fitted.predict(rows[held]) == self.owners[held])
-        return np.concatenate(hits)

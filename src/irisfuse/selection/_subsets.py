@@ -27,9 +27,8 @@ class Subsets:
     def seed(self, count: int) -> Masks:
         """Draw masks that range from the most relevant features to nearly random ones."""
         ranks = np.arange(len(self.information.order)) + self.fewest
-        keys = np.log(ranks) + np.linspace(0, 1, count)[:, None] * self.random.normal(
-            size=(count, len(ranks))
-        )
+        noise = self.random.normal(size=(count, len(ranks)))
+        keys = np.log(ranks) + np.linspace(0, 1, count)[:, None] * noise
         return np.asarray(keys <= np.partition(keys, self.fewest - 1)[:, [self.fewest - 1]])
 
     def evolve(self, population: Masks, n_generations: int) -> tuple[Masks, NDArray[np.float64]]:

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, TransformerTags
 from sklearn.utils.validation import check_is_fitted
 
-from irisfuse.core import Code, as_vectors
+from irisfuse.core import Code, as_vectors, encode_labels
 from irisfuse.exceptions import InputError
 from irisfuse.metrics import eer, sample_pairs
 
@@ -46,11 +46,7 @@ class ThresholdCode(BaseEstimator):
         vectors = as_vectors(self, X, reset=True)
         if not (self.cut is None or (isinstance(self.cut, Real) and np.isfinite(self.cut))):
             raise InputError(f"cut is a finite number, or None to fit one, not {self.cut!r}.")
-        identities = np.arange(len(vectors)) if y is None else np.asarray(y).ravel()
-        if len(identities) != len(vectors):
-            raise InputError(
-                f"ThresholdCode was given {len(vectors)} rows, but {len(identities)} identities."
-            )
+        identities = np.arange(len(vectors)) if y is None else encode_labels(self, y, len(vectors))[1]
         self.cut_ = _best_cut(vectors, identities) if self.cut is None else float(self.cut)
         return self
 
@@ -85,11 +81,9 @@ def _best_cut(vectors: NDArray[np.floating], identities: NDArray[Any]) -> float:
 
     def error(cut: float) -> float:
         bits = np.packbits(vectors > cut, axis=1)
-        return eer(
-            *(np.bitwise_count(bits[one] ^ bits[other]).sum(axis=1, dtype=float) for one, other in kinds)
-        )
+        differing = (np.bitwise_count(bits[one] ^ bits[other]) for one, other in kinds)
+        return eer(*(counts.sum(axis=1, dtype=float) for counts in differing))
 
     # Of equally good cuts, the one nearest the median leaves the most information in a bit.
-    return float(
-        min(np.quantile(vectors, sorted(_CANDIDATES, key=lambda share: abs(share - 0.5))), key=error)
-    )
+    shares = sorted(_CANDIDATES, key=lambda share: abs(share - 0.5))
+    return float(min(np.quantile(vectors, shares), key=error))

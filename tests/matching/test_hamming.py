@@ -155,3 +155,9 @@ def test_a_limit_that_is_no_share_is_refused(setting):
     codes = [random_code(np.random.default_rng(0))]
     with pytest.raises(InputError, match=next(iter(setting))):
         HammingMatcher(**setting).fit(codes, ["ann"]).enrolment_rejections(codes)
+
+
+def test_vectors_of_bits_keep_every_column():
+    bits = np.random.default_rng(0).random((21, 64)) < 0.5
+    distances = HammingMatcher().fit(bits.astype(float), range(21)).distances(bits.astype(float))
+    np.testing.assert_allclose(distances, cdist(bits, bits, "hamming"), atol=1e-6)

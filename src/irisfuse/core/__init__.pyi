@@ -5,6 +5,7 @@ from ._checks import check_choice as check_choice
 from ._checks import check_count as check_count
 from ._checks import check_positive as check_positive
 from ._checks import check_shape as check_shape
+from ._checks import check_share as check_share
 from ._cluster import Shard as Shard
 from ._code import Code as Code
 from ._code import CodeLayout as CodeLayout

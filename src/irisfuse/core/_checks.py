@@ -23,6 +23,13 @@ def check_positive(name: str, value: Any, *, most: float = math.inf) -> float:
     return float(value)
 
 
+def check_share(name: str, value: Any, most: float = 1.0) -> float:
+    """Give a number from 0 to ``most``, such as a share or a probability, or raise."""
+    if not (isinstance(value, Real) and 0 <= float(value) <= most):
+        raise InputError(f"{name} must be a number from 0 to {most:g}, not {value!r}.")
+    return float(value)
+
+
 def check_shape(name: str, value: Any, *, most: int = 2**14) -> tuple[int, int]:
     """Give a pair (rows, columns) of whole numbers from 1, or raise."""
     try:

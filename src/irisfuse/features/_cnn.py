@@ -72,7 +72,7 @@ class CNN(BatchExtractor):
         size: tuple[int, int] | None = (224, 224),
         weights: str | PathLike[str] | None = None,
         device: str = "auto",
-        precision: str = "float32",
+        precision: str = "mixed",
         batch_size: int = 16,
     ) -> None:
         self.backbone = backbone
@@ -150,7 +150,7 @@ class VGG16(CNN):
         size: tuple[int, int] | None = (224, 224),
         weights: str | PathLike[str] | None = None,
         device: str = "auto",
-        precision: str = "float32",
+        precision: str = "mixed",
         batch_size: int = 4,  # Its early maps are large.
     ) -> None:
         super().__init__(
@@ -185,7 +185,7 @@ class ResNet152(CNN):
         size: tuple[int, int] | None = (224, 224),
         weights: str | PathLike[str] | None = None,
         device: str = "auto",
-        precision: str = "float32",
+        precision: str = "mixed",
         batch_size: int = 16,
     ) -> None:
         super().__init__(

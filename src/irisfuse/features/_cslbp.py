@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import Extractor, Sample, check_count, check_positive, kernel
+from irisfuse.core import Extractor, Sample, check_count, check_positive, check_share, kernel
 from irisfuse.exceptions import InputError
 
 from ._lbp import UNIT_WEIGHT, circle_taps
@@ -93,7 +93,7 @@ def _codes(region: Region, n_points: int, radius: float, threshold: float) -> ND
     if check_count("n_points", n_points, least=2, most=16) % 2:
         raise InputError(f"n_points must be even, so that each has an opposite, not {n_points}.")
     reach = math.ceil(check_positive("radius", radius, most=64))
-    least = 255 * check_positive("threshold", threshold, most=1) if threshold else 0
+    least = 255 * check_share("threshold", threshold)
     offsets, weights = circle_taps(n_points, radius)
     codes, half = np.zeros(region.mask.shape, np.uint8), n_points // 2
     _compare_opposites(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from irisfuse.core import Code, Encoder, Sample, check_positive, check_shape
+from irisfuse.core import Code, Encoder, Sample, check_positive, check_shape, check_share
 from irisfuse.exceptions import InputError, MissingStageError, UnusableImageError
 
 # Stored templates name this, so any change to the bits that an image gives must raise it.
@@ -85,7 +85,7 @@ class IrisCode(Encoder):
                 f"A code needs {_LEAST_POINTS} points to tell eyes apart, not {rows} x {columns}."
             )
         scale = check_positive("scale", self.scale)
-        fragile = check_positive("fragile", self.fragile) if self.fragile else 0.0
+        fragile = check_share("fragile", self.fragile, most=3)
 
         texture, weight = _texture(sample.gray, sample.mask)
         angular, radial, footprints = _filters(rows, scale)

@@ -31,10 +31,3 @@ def check_threshold(threshold: Any, least: float = 0.0) -> float:
     if threshold is not None and not (isinstance(threshold, Real) and float(threshold) >= least):
         raise InputError(f"The threshold is a distance, so it cannot be {threshold!r}.")
     return np.inf if threshold is None else float(threshold)
-
-
-def check_share(name: str, value: Any, most: float = 1.0) -> float:
-    """Give a number from 0 to ``most``, or raise."""
-    if not (isinstance(value, Real) and 0 <= float(value) <= most):
-        raise InputError(f"{name} is a share from 0 to {most:g}, not {value!r}.")
-    return float(value)

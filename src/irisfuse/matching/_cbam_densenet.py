@@ -10,12 +10,19 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from irisfuse import nn
-from irisfuse.core import check_choice, check_count, check_positive, check_shape, import_extra, take
+from irisfuse.core import (
+    check_choice,
+    check_count,
+    check_positive,
+    check_shape,
+    check_share,
+    import_extra,
+    take,
+)
 from irisfuse.exceptions import InputError, MissingStageError
 from irisfuse.features import FeatureMap
 from irisfuse.metrics import threshold_at_fmr
 
-from ._base import check_share
 from ._distance import DistanceMatcher
 
 _SIZES = {
@@ -39,6 +46,8 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
         Two blocks of two layers, or DenseNet-121's four blocks, which need a GPU.
     attention : {"every", "last", "none"}
         The dense blocks that have a CBAM before them.
+    reduction : int
+        How much narrower CBAM's hidden layer is than its input.
     dropout : float
         The share of channels dropped after each convolution of a block or a transition, in training.
     grid : (int, int), optional
@@ -84,6 +93,7 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
         size: str = "compact",
         *,
         attention: str = "every",
+        reduction: int = 16,
         dropout: float = 0.05,
         grid: tuple[int, int] | None = None,
         n_features: int = 4,
@@ -101,6 +111,7 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
     ) -> None:
         self.size = size
         self.attention = attention
+        self.reduction = reduction
         self.dropout = dropout
         self.grid = grid
         self.n_features = n_features
@@ -233,6 +244,7 @@ class CBAMDenseNet(TransformerMixin, DistanceMatcher):
             "grid": None if self.grid is None else check_shape("grid", self.grid, most=1024),
             "n_features": check_count("n_features", self.n_features, most=4096),
             "attention": check_choice("attention", self.attention, ("every", "last", "none")),
+            "reduction": check_count("reduction", self.reduction),
             "dropout": check_share("dropout", self.dropout, most=0.9),
         }
 

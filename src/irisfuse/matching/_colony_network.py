@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import gen_batches
 
-from irisfuse.core import check_choice, check_count, check_positive, name_rows
+from irisfuse.core import check_choice, check_count, check_positive, check_share, name_rows
 from irisfuse.optimize import as_generator, bee_colony, genetic_algorithm
 
-from ._base import check_share
 from ._classifier import ClassifierMatcher, common_scale
 
 _HALF_BATCH = 16  # So many of an identity's own rows, and so many of others'.
@@ -36,6 +35,8 @@ class ColonyNetworkMatcher(ClassifierMatcher):
     n_hidden : int
     n_sources, n_cycles : int
         The colony's size and its cycles. The genetic algorithm scores as many networks.
+    patience : int
+        The failures after which a source is abandoned.
     reach : float, optional
         The search keeps each weight within plus or minus this. By default it is one over the root of
         the number of features, so that the hidden units do not start saturated.
@@ -65,6 +66,7 @@ class ColonyNetworkMatcher(ClassifierMatcher):
         n_hidden: int = 20,
         n_sources: int = 20,
         n_cycles: int = 100,
+        patience: int = 50,
         reach: float | None = None,
         n_steps: int = 1000,
         learning_rate: float = 0.3,
@@ -75,6 +77,7 @@ class ColonyNetworkMatcher(ClassifierMatcher):
         self.n_hidden = n_hidden
         self.n_sources = n_sources
         self.n_cycles = n_cycles
+        self.patience = patience
         self.reach = reach
         self.n_steps = n_steps
         self.learning_rate = learning_rate
@@ -124,7 +127,9 @@ class ColonyNetworkMatcher(ClassifierMatcher):
         bounds, count = np.tile([-reach, reach], (size, 1)), check_count("n_sources", self.n_sources, least=2)
         cycles = check_count("n_cycles", self.n_cycles, least=0)
         if self.search == "bees":
-            return bee_colony(errors, bounds, n_sources=count, n_cycles=cycles, random_state=random).point
+            return bee_colony(
+                errors, bounds, n_sources=count, n_cycles=cycles, limit=self.patience, random_state=random
+            ).point
         evolve = partial(genetic_algorithm, population_size=2 * count, n_generations=cycles)
         return evolve(errors, bounds, random_state=random).point
 

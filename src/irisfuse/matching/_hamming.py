@@ -15,13 +15,14 @@ from irisfuse.core import (
     Rejection,
     as_vectors,
     check_count,
+    check_share,
     kernel,
     map_chunks,
     require_same_layout,
 )
 
 from ._alignment import UNIT, Search, align
-from ._base import check_share, check_threshold
+from ._base import check_threshold
 from ._distance import DistanceMatcher
 from ._scan import scan
 
@@ -149,7 +150,7 @@ class HammingMatcher(DistanceMatcher):
         vectors = as_vectors(self, X, reset=reset, allow_nan=True)
         usable = ~np.isnan(vectors).any(axis=1)
         if reset:
-            self.cuts_ = np.median(vectors[usable], axis=0) if usable.any() else np.zeros(vectors.shape[1])
+            self.cuts_ = _median_cuts(vectors[usable]) if usable.any() else np.zeros(vectors.shape[1])
         check_is_fitted(self, "cuts_", msg="%(name)s must be fitted to turn vectors into bits.")
         rows = zip(vectors[:, None, None] > self.cuts_, usable, strict=True)
         return Codes.of([Code.pack(bits, mask, encoder="median cuts") for bits, mask in rows])
@@ -213,6 +214,12 @@ class HammingMatcher(DistanceMatcher):
 
 def _are_codes(X: Any) -> bool:
     return isinstance(X, Codes) or (isinstance(X, list | tuple) and bool(X) and isinstance(X[0], Code))
+
+
+def _median_cuts(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Cut just below a median that is also the maximum, as in a column of bits that are mostly set."""
+    medians = np.median(vectors, axis=0)
+    return np.where(medians < vectors.max(axis=0), medians, np.nextafter(medians, -np.inf))
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

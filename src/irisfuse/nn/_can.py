@@ -39,14 +39,14 @@ class CAN(nn.Sequential):
     :class:`irisfuse.preprocessing.SECAN`.
     """
 
-    def __init__(self, width: int = 24, depth: int = 8, squeeze: bool = True) -> None:
+    def __init__(self, width: int = 24, depth: int = 8, squeeze: bool = True, reduction: int = 4) -> None:
         dilations = [2**index for index in range(depth - 1)] + [1]
         layers = [_Layer(width if index else 1, width, dilation) for index, dilation in enumerate(dilations)]
         output = nn.Conv2d(width, 1, 1)
         nn.init.dirac_(output.weight)
         nn.init.zeros_(output.bias)
         if squeeze:
-            layers.append(SqueezeExcitation(width))
+            layers.append(SqueezeExcitation(width, reduction))
             for parameter in layers[-1].gate[-1].parameters():
                 nn.init.zeros_(parameter)
             output.weight.data *= 2  # The gates start half open.

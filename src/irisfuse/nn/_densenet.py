@@ -47,6 +47,7 @@ class DenseNet(nn.Module):
         n_features: int,
         attention: str,
         dropout: float,
+        reduction: int = 16,
     ) -> None:
         super().__init__()
         self.grid, width = grid, 2 * growth
@@ -54,7 +55,7 @@ class DenseNet(nn.Module):
         for number, depth in enumerate(blocks, 1):
             is_last = number == len(blocks)
             if attention == "every" or (attention == "last" and is_last):
-                layers.append(CBAM(width))
+                layers.append(CBAM(width, reduction))
             layers += [_DenseLayer(width + index * growth, growth, dropout) for index in range(depth)]
             width += depth * growth
             layers.append(nn.Conv2d(width, width, 1, bias=False))

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from irisfuse.core import check_count, check_positive
+from irisfuse.core import check_count, check_positive, check_share
 
-from ._search import Objective, Points, Result, Search, Values, check_probability
+from ._search import Objective, Points, Result, Search, Values
 
 
 def bacterial_foraging(
@@ -61,7 +61,7 @@ def bacterial_foraging(
     >>> found.point.round().tolist()
     [2.0, 2.0]
     """
-    step, dispersal = check_positive("step", step), check_probability("dispersal", dispersal)
+    step, dispersal = check_positive("step", step), check_share("dispersal", dispersal)
     check_count("n_tumbles", n_tumbles)
     check_count("swim_length", swim_length, least=0)
     check_count("n_reproductions", n_reproductions)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from irisfuse.core import check_count
+from irisfuse.core import check_count, check_share
 
-from ._search import Objective, Points, Result, Search, check_probability
+from ._search import Objective, Points, Result, Search
 
 _BLEND_REACH = 0.5  # How far beyond its parents a real gene may land, in units of their distance.
 _MUTATION_STEP = 0.1  # Of a real gene's range.
@@ -91,8 +91,8 @@ def genetic_algorithm(
     size = check_count("population_size", population_size, least=2)
     n_children = size - check_count("n_elites", n_elites, least=0, most=size - 1)
     rivals = (2, n_children, check_count("tournament_size", tournament_size))
-    crossover = check_probability("crossover", crossover)
-    mutation = 1 / len(search.low) if mutation is None else check_probability("mutation", mutation)
+    crossover = check_share("crossover", crossover)
+    mutation = 1 / len(search.low) if mutation is None else check_share("mutation", mutation)
 
     points, values = search.begin(start, size)
     for _ in range(check_count("n_generations", n_generations, least=0)):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -51,13 +50,6 @@ def as_generator(random_state: Any) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31 - 1)
     return np.random.default_rng(random_state)
-
-
-def check_probability(name: str, value: Any) -> float:
-    """Give a number from 0 to 1, or raise."""
-    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-        raise InputError(f"{name} is a probability from 0 to 1, not {value!r}.")
-    return float(value)
 
 
 class Search:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from irisfuse.core import ImageStage, Sample, check_count, check_positive
+from irisfuse.core import ImageStage, Sample, check_count, check_share
 from irisfuse.exceptions import InputError
 
 from ._denoise import Denoise
@@ -72,8 +72,7 @@ class Augment(ImageStage):
         """Give the samples followed by their copies, and the label of each."""
         n_copies = check_count("n_copies", self.n_copies, least=0, most=1000)
         for name in ("brightness", "contrast", "blur"):
-            if share := getattr(self, name):
-                check_positive(name, share, most=1)
+            check_share(name, getattr(self, name))
         if np.ndim(self.rotations) != 1 or not np.isfinite(self.rotations).all():
             raise InputError(f"rotations lists angles in degrees, such as (2, 4), not {self.rotations!r}.")
         samples, random = self.transform(X), check_random_state(self.random_state)

@@ -9,7 +9,16 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from irisfuse import nn
-from irisfuse.core import ImageStage, Sample, as_inputs, check_count, check_positive, import_extra, read_image
+from irisfuse.core import (
+    ImageStage,
+    Sample,
+    as_inputs,
+    check_count,
+    check_positive,
+    check_share,
+    import_extra,
+    read_image,
+)
 from irisfuse.exceptions import UnusableImageError
 
 from ._denoise import Denoise
@@ -56,6 +65,8 @@ class SECAN(ImageStage):
         The channels, and the 3 x 3 layers. Their dilations double, but for the last.
     squeeze : bool
         Whether to reweight the channels before the output. Without it this is a plain CAN.
+    reduction : int
+        How much narrower the hidden layer of that reweighting is than its input.
     n_steps : int, optional
         Batches of two 64 x 64 patches, from at most 200 of the images. By default five for each image.
     learning_rate : float
@@ -87,6 +98,7 @@ class SECAN(ImageStage):
         width: int = 24,
         depth: int = 8,
         squeeze: bool = True,
+        reduction: int = 4,
         n_steps: int | None = None,
         learning_rate: float = 2e-3,
         device: str = "auto",
@@ -98,6 +110,7 @@ class SECAN(ImageStage):
         self.width = width
         self.depth = depth
         self.squeeze = squeeze
+        self.reduction = reduction
         self.n_steps = n_steps
         self.learning_rate = learning_rate
         self.device = device
@@ -108,12 +121,13 @@ class SECAN(ImageStage):
         import_extra("torch", "cnn")
         random = check_random_state(self.random_state)
         rate = check_positive("learning_rate", self.learning_rate)
-        sigma = self.sigma and check_positive("sigma", self.sigma, most=255)
-        impulses = self.impulses and check_positive("impulses", self.impulses, most=1)
+        sigma = check_share("sigma", self.sigma, most=255)
+        impulses = check_share("impulses", self.impulses)
         self.architecture_: dict[str, Any] = {
             "width": check_count("width", self.width, most=256),
             "depth": check_count("depth", self.depth, most=12),
             "squeeze": bool(self.squeeze),
+            "reduction": check_count("reduction", self.reduction),
         }
         lessons = self._lessons(as_inputs(X), random)
         usual_steps = _STEPS_PER_IMAGE * len(lessons)

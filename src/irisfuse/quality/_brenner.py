@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import ImageStage, Sample, as_inputs, check_positive, read_image
+from irisfuse.core import ImageStage, Sample, as_inputs, check_share, read_image
 from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._limits import check_limit
@@ -74,7 +74,7 @@ class BrennerFilter(ImageStage):
         if self.threshold is not None:
             self.threshold_ = self.threshold
             return self
-        percentile = check_positive("percentile", self.percentile, most=100) if self.percentile else 0
+        percentile = check_share("percentile", self.percentile, most=100)
         values = [brenner(sample.gray) for sample in map(read_image, as_inputs(X)) if not sample.rejection]
         if not values:
             raise UnusableImageError("BrennerFilter has no usable image to fit on.")

@@ -40,6 +40,10 @@ class QualityGrader(ImageStage):
         The shares of these grades, where :meth:`fit` derives them: see :func:`derive_grades`.
     n_steps : int
         Steps of annealing.
+    temperature : float
+        Where annealing starts.
+    cooling : float
+        The factor on the temperature after each step.
     random_state : int, optional
 
     Attributes
@@ -68,12 +72,16 @@ class QualityGrader(ImageStage):
         poor: float = 0.05,
         high: float = 0.25,
         n_steps: int = 100,
+        temperature: float = 0.1,
+        cooling: float = 0.95,
         random_state: Any = None,
     ) -> None:
         self.measures = measures
         self.poor = poor
         self.high = high
         self.n_steps = n_steps
+        self.temperature = temperature
+        self.cooling = cooling
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, grades: ArrayLike | None = None) -> Self:
@@ -109,6 +117,8 @@ class QualityGrader(ImageStage):
             [_LOG2_C, _LOG2_GAMMA],
             start=[0, -np.log2(rows.shape[1])],
             n_steps=n_steps,
+            temperature=self.temperature,
+            cooling=self.cooling,
             random_state=random,
         )
         self.svm_, self.history_ = _machine(found.point).fit(rows, ranks), found.history

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_positive
+from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_share
 from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._circles import ALL_ROUND, SIDES, canny_edges, search_circle, snap_to_edges
@@ -58,7 +58,7 @@ class ClassicalSegmenter(ImageStage):
         """Segment one sample."""
         if np.shape(self.dilation) != (2,) or not 0 < self.dilation[0] < self.dilation[1] < 1:
             raise InputError(f"dilation is a range within 0 to 1, such as (0.2, 0.7), not {self.dilation}.")
-        least = check_positive("min_visible", self.min_visible, most=1) if self.min_visible else 0
+        least = check_share("min_visible", self.min_visible)
         if sample.unwrapped:
             raise InputError(f"{type(self).__name__} takes images of eyes, but it was given a strip.")
         gray = reddish_gray(sample.image)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_positive, full_turn
+from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_positive, check_share, full_turn
 from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._circles import search_circle
@@ -89,7 +89,7 @@ class SweepSegmenter(ImageStage):
             raise InputError(
                 f"thresholds must list one or more, such as (0.1, 0.2), not {self.thresholds!r}."
             )
-        least = check_positive("min_roundness", self.min_roundness, most=1) if self.min_roundness else 0
+        least = check_share("min_roundness", self.min_roundness)
         smallest, largest = _SMALLEST_PUPIL * min(gray.shape), len(gray) / 2 / _NEAREST_LIMBUS
         found: list[tuple[tuple[float, ...], Boundary]] = []
         for share in self.thresholds:

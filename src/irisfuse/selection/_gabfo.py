@@ -24,8 +24,6 @@ from ._information import Information
 from ._inner_check import InnerCheck
 from ._subsets import Masks, Subsets
 
-_ROUND = 10  # Generations between one foraging, with its classifier check, and the next.
-
 
 class GABFOSelector(SelectorMixin, BaseEstimator):
     """Keep features that tell much about the class and little about each other.
@@ -46,6 +44,8 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
     method : {"ga-bfo", "ga", "bfo"}
         Both searches, or one alone. For ``"bfo"``, one foraging counts as ten generations.
     population_size, n_generations : int
+    forage_every : int
+        Generations between one foraging, with its classifier check, and the next.
     estimator : classifier, optional
         For the check. By default a linear :class:`SVMMatcher` on standardised features.
     cv : int or None
@@ -86,6 +86,7 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
         method: str = "ga-bfo",
         population_size: int = 72,
         n_generations: int = 100,
+        forage_every: int = 10,
         estimator: Any = None,
         cv: int | None = 3,
         patience: int = 10,
@@ -96,6 +97,7 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
         self.method = method
         self.population_size = population_size
         self.n_generations = n_generations
+        self.forage_every = forage_every
         self.estimator = estimator
         self.cv = cv
         self.patience = patience
@@ -107,6 +109,7 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
         check_count("population_size", self.population_size, least=3)
         check_count("n_generations", self.n_generations)
         check_count("patience", self.patience)
+        check_count("forage_every", self.forage_every)
         vectors, owners = self._usable_rows(X, y)
         information, random = Information(vectors, owners), as_generator(self.random_state)
         fewest, most = self._limits(len(information.order))
@@ -179,7 +182,7 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
                 best_accuracy, gained_at = accuracy, generation
             if generation >= min(self.n_generations, gained_at + self.patience):
                 break
-            curve = np.full(min(_ROUND, self.n_generations - generation), fitness.max())
+            curve = np.full(min(self.forage_every, self.n_generations - generation), fitness.max())
             if self.method != "bfo":
                 population, curve = subsets.evolve(population, len(curve))
             if self.method != "ga":

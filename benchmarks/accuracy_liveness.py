@@ -58,7 +58,7 @@ def trials(root: Path, n_stills: int, seed: int) -> Iterator[tuple[str, list[Liv
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stills", type=int, default=100, help="replays from each set")
+    parser.add_argument("--stills", type=int, default=60, help="replays from each set")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     print_table(

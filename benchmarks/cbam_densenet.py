@@ -23,9 +23,7 @@ from ._data import load_set
 from ._timing import print_table
 
 CACHE = Cache()
-SHORT_EPOCHS, CLASSIFIER_EPOCHS, CLASSIFIER_EYES = 3, 12, 100
-# The plainest reading of the paper: a classifier, whose dense layer of 128 values sees the whole map.
-CLASSIFIER = {"loss": "classes", "grid": (1, 1), "n_features": 128, "dropout": 0.2}
+SHORT_EPOCHS = 3
 
 
 def only(*maps: Any) -> dict[str, Any]:
@@ -45,7 +43,6 @@ SCHEMES = {
 }
 READINGS = {
     "Seed 1": {"random_state": 1},
-    "Seed 2": {"random_state": 2},
     **{f"{stage} alone": only(stage) for stage in (GaborMap(), CSLBPMap(), HaarMap(), GLCMMap())},
     "One global embedding": {"grid": (1, 1), "n_features": 128},
     "Loss over classes": {"loss": "classes"},
@@ -57,24 +54,19 @@ READINGS = {
 }
 
 
-def variant(changes: dict[str, Any], epochs: int, **options: Any) -> Pipeline:
+def variant(changes: dict[str, Any], **options: Any) -> Pipeline:
     """Change the recipe, or its network. A model with no augmentation gets as many steps as the others."""
     model = recipes.cbam_densenet(**options)
-    epochs *= model["augment"].n_copies + 1 if "augment" in changes else 1
+    epochs = SHORT_EPOCHS * (model["augment"].n_copies + 1 if "augment" in changes else 1)
     network = model[-1].set_params(max_epochs=epochs, patience=epochs).get_params()
     return model.set_params(**{f"cbamdensenet__{k}" if k in network else k: v for k, v in changes.items()})
 
 
-def run(label: str, model: Pipeline, data: Dataset, protocol: str, split: float) -> None:
-    start = time.process_time()
-    report = evaluate(model, data, protocol, split=split, memory=CACHE)
-    if protocol == "verification":
-        figures = f"EER {report.eer:6.2%}  FNMR at FMR 1e-4 {report.fnmr_at_fmr(1e-4):6.2%}"
-    else:
-        figures = f"rank 1 {report.rank1:7.2%}"
-    print(
-        f"{label:28} {figures}  rejected {report.fta:5.1%}  {time.process_time() - start:4.0f} s", flush=True
-    )
+def run(label: str, model: Pipeline, data: Dataset) -> None:
+    """Verify the half of the people that the network has not seen."""
+    report = evaluate(model, data, "verification", split=0.5, memory=CACHE)
+    figures = f"EER {report.eer:6.2%}  FNMR at FMR 1e-4 {report.fnmr_at_fmr(1e-4):6.2%}"
+    print(f"{label:28} {figures}  rejected {report.fta:5.1%}", flush=True)
 
 
 def accuracy(data: Dataset) -> None:
@@ -88,22 +80,13 @@ def accuracy(data: Dataset) -> None:
 def ablation(data: Dataset) -> None:
     """The four steps and the schemes, on a short schedule: verification of the unseen half of the people."""
     for label, changes in (STEPS | SCHEMES).items():
-        run(label, variant(changes, SHORT_EPOCHS), data, "verification", 0.5)
-
-
-def classifier(data: Dataset) -> None:
-    """The same rows as the paper ran them: a global embedding, and 100 eyes split 8:2."""
-    eyes, counts = np.unique(data.identities, return_counts=True)
-    data = data[np.isin(data.identities, eyes[counts >= 5][:CLASSIFIER_EYES])]
-    for label, changes in (STEPS | SCHEMES).items():
-        model = variant(CLASSIFIER | {"validation": 0} | changes, CLASSIFIER_EPOCHS)
-        run(label, model, data, "identification", 0.2)
+        run(label, variant(changes), data)
 
 
 def readings(data: Dataset) -> None:
     """One change at a time, to set beside the ablation's fourth row."""
     for label, changes in READINGS.items():
-        run(label, variant(changes, SHORT_EPOCHS), data, "verification", 0.5)
+        run(label, variant(changes), data)
 
 
 def front_end(data: Dataset) -> None:
@@ -114,7 +97,7 @@ def front_end(data: Dataset) -> None:
         "SECAN, IrisSegmenter": ungated | {"houghsegmenter": IrisSegmenter()},
         "The paper's, whole": {},
     }.items():
-        run(label, variant(changes, SHORT_EPOCHS, front_end="paper"), data, "verification", 0.5)
+        run(label, variant(changes, front_end="paper"), data)
 
 
 def denoising(data: Dataset) -> None:
@@ -135,7 +118,7 @@ def denoising(data: Dataset) -> None:
     print_table(["Filter", *noises], [["None", *score(list)], *rows])
 
 
-PARTS = {part.__name__: part for part in (accuracy, ablation, classifier, readings, front_end, denoising)}
+PARTS = {part.__name__: part for part in (accuracy, ablation, readings, front_end, denoising)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)

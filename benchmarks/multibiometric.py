@@ -205,7 +205,7 @@ PARTS = {part.__name__: part for part in (table, selection, interval, planted)}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--pairings", type=int, default=5)
+    parser.add_argument("--pairings", type=int, default=3)
     parser.add_argument("--picture", type=Path, help="draw the ROC curves and confusion matrices here")
     arguments = parser.parse_args()
     for name in arguments.parts:

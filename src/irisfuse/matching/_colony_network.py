@@ -127,11 +127,10 @@ class ColonyNetworkMatcher(ClassifierMatcher):
         bounds, count = np.tile([-reach, reach], (size, 1)), check_count("n_sources", self.n_sources, least=2)
         cycles = check_count("n_cycles", self.n_cycles, least=0)
         if self.search == "bees":
-            return bee_colony(
-                errors, bounds, n_sources=count, n_cycles=cycles, limit=self.patience, random_state=random
-            ).point
-        evolve = partial(genetic_algorithm, population_size=2 * count, n_generations=cycles)
-        return evolve(errors, bounds, random_state=random).point
+            search = partial(bee_colony, n_sources=count, n_cycles=cycles, limit=self.patience)
+        else:
+            search = partial(genetic_algorithm, population_size=2 * count, n_generations=cycles)
+        return search(errors, bounds, random_state=random).point
 
     def _scores(self, vectors: NDArray[np.floating]) -> NDArray[np.floating]:
         inputs, weights = self._inputs(vectors), self.weights_.astype(np.float64)

@@ -42,7 +42,8 @@ class GABFOSelector(SelectorMixin, BaseEstimator):
         The fewest and the most features to keep, as a share or a count. By default a tenth and a
         third, as far as the other limit allows. Constant features are never kept.
     method : {"ga-bfo", "ga", "bfo"}
-        Both searches, or one alone. For ``"bfo"``, one foraging counts as ten generations.
+        Both searches, or one alone. For ``"bfo"``, one foraging counts as ``forage_every``
+        generations.
     population_size, n_generations : int
     forage_every : int
         Generations between one foraging, with its classifier check, and the next.

@@ -5,8 +5,17 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+
+import joblib
 
 from ._timing import format_seconds, print_table, timed
+
+
+def in_processes(job: Callable[[], object]) -> None:
+    """The first call starts them, and the best of three is kept."""
+    with joblib.parallel_config(backend="loky", n_jobs=-1):
+        job()
 
 
 def measure(folder: str) -> dict[str, float]:
@@ -21,9 +30,10 @@ def measure(folder: str) -> dict[str, float]:
     codes = Codes.of(model[3].transform(strips) * 16)
     jobs = {
         "300 files to templates": lambda: model[:-1].transform(files * 6),
+        "The same, in processes": lambda: in_processes(lambda: model[:-1].transform(files * 6)),
         "640,000 comparisons": lambda: model[-1].distances(codes, codes),
         "EEMD, 800 x 512": lambda: emd.eemd(signals),
-        "MEEMD and LBP, 50 files": lambda: recipes.meemd_fusion(())[:-2].transform(files),
+        "MEEMD and LBP, 100 files": lambda: recipes.meemd_fusion(())[:-2].transform(files * 2),
         "VGG16, 16 strips": lambda: VGG16().transform(strips[:16]),
     }
     return {name: min(timed(job)[0] for _ in range(3)) for name, job in jobs.items()}

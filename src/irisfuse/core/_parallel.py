@@ -52,14 +52,16 @@ def map_chunks(
 ) -> Iterator[T]:
     """Call ``work`` on consecutive slices of ``items``, in threads, and yield the results in order.
 
-    ``portable`` work changes nothing in place and is worth sending, so a Dask client's workers run it.
+    ``portable`` work changes nothing in place and is worth sending, so a Dask client's workers run it,
+    or the processes that :func:`joblib.parallel_config` asks for.
     """
     total = len(items)
     client = cluster_for(n_jobs) if portable and total > 1 else None
     workers = (
         1 if total <= 1 else max(sum(client.nthreads().values()), 2) if client else count_workers(n_jobs)
     )
-    size = max(min(max_size, -(-total // workers)), 1)
+    rounds = max(-(-total // (workers * max(max_size, 1))), 1)
+    size = max(-(-total // (workers * rounds)), 1)  # Equal shares, so that no worker is left idle at the end.
     if total <= size:
         yield from [work(items)] if total else []
         return
@@ -68,9 +70,8 @@ def map_chunks(
     if client:
         results = map_on_cluster(client, work, chunks)
     else:
-        pool = joblib.Parallel(
-            min(workers, len(starts)), prefer="threads", return_as="generator", batch_size=1
-        )
+        threads = {"prefer": "threads"} if portable else {"require": "sharedmem"}
+        pool = joblib.Parallel(min(workers, len(starts)), return_as="generator", batch_size=1, **threads)
         results = pool(map(joblib.delayed(work), chunks))
     with progress(total, label, unit) as bar:
         for start, result in zip(starts, results, strict=True):

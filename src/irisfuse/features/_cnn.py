@@ -16,6 +16,7 @@ from ._pooling import Grid, pool_means
 from ._region import Region
 
 _USUAL_PIXELS = 224 * 224
+_MOST_ON_A_CPU = 4  # Images of that size. The maps of more would outgrow its cache.
 # The usual names of VGG16's layers. A convolution is read after its ReLU, and a dense layer before.
 _VGG16_LAYERS = {
     f"conv{block}_{number}": f"features.{index}"
@@ -54,7 +55,7 @@ class CNN(BatchExtractor):
         Sixteen bits are faster on hardware that has them, and much slower on any other. ``"mixed"`` uses
         them on an accelerator only, and only in the layers that bear it.
     batch_size : int
-        The most images in the network at once; fewer if they are larger than 224 x 224.
+        The most images in the network at once; fewer if they are larger than 224 x 224, or on a CPU.
 
     Examples
     --------
@@ -104,9 +105,9 @@ class CNN(BatchExtractor):
         places_by_shape = defaultdict(list)
         for place, item in enumerate(prepared):
             places_by_shape[item.image.shape].append(place)
-        pooled = {}
+        pooled, most = {}, _MOST_ON_A_CPU if network.device.type == "cpu" else self.chunk_size
         for (height, width, _), places in places_by_shape.items():
-            step = max(self.chunk_size * _USUAL_PIXELS // max(height * width, _USUAL_PIXELS), 1)
+            step = max(min(self.chunk_size, most * _USUAL_PIXELS // (height * width)), 1)
             for start in range(0, len(places), step):
                 batch = places[start : start + step]
                 maps = network.run(np.stack([prepared[place].image for place in batch]), self._module_name())
@@ -151,7 +152,7 @@ class VGG16(CNN):
         weights: str | PathLike[str] | None = None,
         device: str = "auto",
         precision: str = "mixed",
-        batch_size: int = 4,  # Its early maps are large.
+        batch_size: int = 16,
     ) -> None:
         super().__init__(
             "vgg16.tv_in1k",

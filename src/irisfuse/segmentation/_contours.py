@@ -39,31 +39,6 @@ def trace_disc(logits: NDArray[np.float32], rough: Boundary) -> NDArray[np.float
     return np.asarray((rough.x, rough.y) + _DIRECTIONS * radii[:, None])
 
 
-def fit_boundary(
-    points: NDArray[np.float64], weights: NDArray[np.floating], start: Boundary, order: int, stiffness: float
-) -> tuple[Boundary, float]:
-    """Fit a curve with harmonics up to ``order``, resisting outliers, and give its relative misfit.
-
-    ``stiffness`` pulls the curve towards a circle, which matters where few points have weight.
-    """
-    x, y = start.x, start.y
-    orders = np.arange(1, order + 1)
-    ridge = np.diag(np.r_[1e-6, 1e-3, 1e-3, stiffness * np.repeat(orders[1:] - 1.0, 2) ** 2])
-    trust = weights
-    for _ in range(4):
-        offsets = points[:, 0] - x + 1j * (points[:, 1] - y)
-        radii = np.abs(offsets)
-        waves = ((offsets / np.maximum(radii, 1e-9))[:, None] ** orders).view(np.float64)
-        basis = np.c_[np.ones(len(points)), waves]
-        weighted = basis.T * trust
-        terms = np.linalg.solve(weighted @ basis + ridge, weighted @ radii)
-        misfits = (radii - basis @ terms) / start.radius
-        trust = weights / (1 + (misfits / 0.02) ** 2)
-        x, y = x + terms[1], y + terms[2]
-    boundary = Boundary(float(x), float(y), float(max(terms[0], 1e-3)), tuple(terms[3:].tolist()))
-    return boundary, float(np.sqrt(weights @ misfits**2 / max(weights.sum(), 1e-6)))
-
-
 def find_edges(
     gray: NDArray[np.uint8], boundary: Boundary, reach: float
 ) -> tuple[NDArray[np.float64], NDArray[np.float32]]:

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from irisfuse.core import Boundary, Geometry
 
-from ._contours import ANGLES, find_edges, fit_boundary, read_at
+from ._contours import ANGLES, find_edges, read_at
+from ._fitting import fit_boundary
 from ._search import Eye
 from ._window import HIDDEN, OPENING
 

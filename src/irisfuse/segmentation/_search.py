@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from irisfuse.core import Boundary, Geometry
 
-from ._contours import find_discs, fit_boundary, read_at, trace_disc
+from ._contours import find_discs, read_at, trace_disc
+from ._fitting import fit_boundary
 from ._network import Network
 from ._window import CLOSE_UP_RADIUS, CLOSE_UP_SIDE, IRIS, OPENING, PUPIL, Window
 

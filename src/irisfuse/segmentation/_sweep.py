@@ -10,7 +10,8 @@ from irisfuse.core import Boundary, Geometry, ImageStage, Sample, check_positive
 from irisfuse.exceptions import InputError, UnusableImageError
 
 from ._circles import search_circle
-from ._contours import ANGLES, find_edges, fit_boundary
+from ._contours import ANGLES, find_edges
+from ._fitting import fit_boundary
 from ._pupil import disc
 
 _SPOKES = full_turn(36)

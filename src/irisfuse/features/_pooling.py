@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from irisfuse.core import check_shape, kernel
 
@@ -23,7 +24,8 @@ def pool_means(maps: NDArray[Any], weights: NDArray[Any], grid: Grid) -> NDArray
     dtype = np.promote_types(maps.dtype, np.float32)
     down, across = _overlaps(rows, height).astype(dtype), _overlaps(columns, width).astype(dtype)
     weights = weights.astype(dtype)
-    bands = down @ (maps * weights[..., None]).reshape(height, -1)
+    # A dense product this large would wake BLAS's threads, which then spin on the cores that images share.
+    bands = csr_array(down) @ (maps * weights[..., None]).reshape(height, -1)
     return _divide(across @ bands.reshape(rows, width, depth), down @ weights @ across.T)
 
 

@@ -88,7 +88,7 @@ class Backbone:
 
 
 def load_backbone(
-    name: str, weights: str | PathLike[str] | None = None, device: str = "auto", precision: str = "float32"
+    name: str, weights: str | PathLike[str] | None = None, device: str = "auto", precision: str = "mixed"
 ) -> Backbone:
     """Load a timm network with its pretrained weights, or a local file's. The last eight stay loaded."""
     check_choice("precision", precision, ("float32", "mixed", "bfloat16", "float16"))

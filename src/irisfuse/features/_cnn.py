@@ -105,7 +105,8 @@ class CNN(BatchExtractor):
         places_by_shape = defaultdict(list)
         for place, item in enumerate(prepared):
             places_by_shape[item.image.shape].append(place)
-        pooled, most = {}, _MOST_ON_A_CPU if network.device.type == "cpu" else self.chunk_size
+        most = min(self.chunk_size, _MOST_ON_A_CPU) if network.device.type == "cpu" else self.chunk_size
+        pooled = {}
         for (height, width, _), places in places_by_shape.items():
             step = max(min(self.chunk_size, most * _USUAL_PIXELS // (height * width)), 1)
             for start in range(0, len(places), step):

@@ -83,6 +83,7 @@ def _definition(source: Any, seen: set[int]) -> Iterator[Any]:
         members = {
             name: getattr(member, "__func__", None) or getattr(member, "fget", member)
             for name, member in vars(source).items()
+            if not name.startswith("__annotate")  # From Python 3.14, a function that holds the whole class.
         }
         written = _written(member.__code__ for member in members.values() if isinstance(member, FunctionType))
         for name, member in members.items():

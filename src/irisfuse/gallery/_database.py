@@ -80,7 +80,8 @@ class Database:
     def _connection(self, options: str) -> Iterator[sqlite3.Connection]:
         try:
             uri = f"{self.path.as_uri()}?{options}"
-            with closing(sqlite3.connect(uri, timeout=self.timeout, isolation_level=None, uri=True)) as connection:
+            connection = sqlite3.connect(uri, timeout=self.timeout, isolation_level=None, uri=True)
+            with closing(connection):
                 yield connection
         except (sqlite3.Error, UnicodeDecodeError) as error:
             raise self._explained(error) from error

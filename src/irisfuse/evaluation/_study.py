@@ -30,9 +30,8 @@ def unpack(data: Any) -> tuple[Any, Dataset]:
     others: list[Any] = [getattr(data, name, None) for name in ("persons", "sessions")]
     # Row numbers stand in for the images, which here may be a table of features.
     labels = Dataset(range(len(images)), identities, *others)
-    if any(
-        label is None or label != label for label in labels.identities.tolist()
-    ):  # NaN differs from itself.
+    # NaN differs from itself.
+    if any(label is None or label != label for label in labels.identities.tolist()):
         raise InputError("Some identities are missing (None or NaN). Label those images, or leave them out.")
     return images, labels
 

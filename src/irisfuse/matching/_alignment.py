@@ -147,9 +147,9 @@ def _count_two_shifts(
 
 @_step
 def _starts(pair: Pair, shift: int, search: Search) -> tuple[int, int]:
-    return 2 * (pair.margin + ((shift + 1) >> 1) * search.stride), 2 * (
-        pair.margin + ((1 - shift) >> 1) * search.stride
-    )
+    """Give the row at which each code begins, once it has taken its half of the shift."""
+    start, step = 2 * pair.margin, 2 * search.stride
+    return start + ((shift + 1) >> 1) * step, start + ((1 - shift) >> 1) * step
 
 
 @_step

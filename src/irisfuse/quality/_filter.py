@@ -73,10 +73,10 @@ class QualityFilter(ImageStage):
         limits = {} if self.limits is None else self.limits
         if not isinstance(limits, Mapping):
             raise InputError(f"limits is a dict such as {{'iris_radius': (80, None)}}, not {limits!r}.")
-        if max(check_limit(name, getattr(self, name)) for name in ("min_usable_area", "min_score")) > 1:
-            raise InputError("min_usable_area and min_score are shares, from 0 to 1.")
         ranges = {
             name: (check_limit(f"min_{name}", getattr(self, f"min_{name}")), math.inf)
             for name in ("usable_area", "sharpness", "texture", "score")
         }
+        if max(self.min_usable_area, self.min_score) > 1:
+            raise InputError("min_usable_area and min_score are shares, from 0 to 1.")
         return ranges | {name: check_range(name, limits[name]) for name in check_measures(limits)}
